@@ -158,6 +158,20 @@ static void an_incomplete_run_never_passes(void **state G_GNUC_UNUSED) {
   }
 }
 
+static void rows_that_were_left_out_pass_only_when_told_to(void **state G_GNUC_UNUSED) {
+  g_autoptr(GPtrArray) runs = two_nights(1, 0, 0);
+  g_array_set_size(((Run *)runs->pdata[1])->rows, 58);
+  g_autoptr(Outcome) plain = compare_files(runs, NULL), told = compare_files(runs, "--partial");
+  assert_status(plain, 2);
+  assert_contains(plain->out, "NO VERDICT");
+  assert_contains(plain->err, "--partial");
+  assert_status(told, 0);
+  assert_contains(told->out, "Not measured: 2 of the old run's 60 working rows.\nPARTIAL PASS");
+  row_at(runs->pdata[1], 0)->median_ns *= 2;
+  g_autoptr(Comparison) slower = compare_nights(runs);
+  assert_int_equal(slower->failures, 1);
+}
+
 static void one_folder_compares_its_last_two_runs(void **state G_GNUC_UNUSED) {
   nights_write((Nights){.nights = 3, .cases = 1, .changed_cases = 1, .step_night = 2, .step = 0.5},
                "results");
@@ -232,6 +246,7 @@ int main(void) {
       SCRATCH_TEST(a_backend_that_no_longer_opens_fails),
       SCRATCH_TEST(other_hardware_gates_only_when_told_to),
       SCRATCH_TEST(an_incomplete_run_never_passes),
+      SCRATCH_TEST(rows_that_were_left_out_pass_only_when_told_to),
       SCRATCH_TEST(one_folder_compares_its_last_two_runs),
       SCRATCH_TEST(a_note_stays_text_in_markdown_and_xml),
   };

@@ -217,8 +217,8 @@ static Comparison *compare_sides(Side old, Side new, CompareOptions options) {
     else if (!difference_has_ratio(difference))
       judge_untimed(difference, comparison->paired);
     apply_gate(comparison, difference, new.run);
-    if (!difference->new && difference->verdict == VERDICT_SKIPPED && !new.run->record)
-      comparison->refusal = "the new run lacks cases, and has no machine record to show that it is complete";
+    comparison->working += difference->old && row_has_time(difference->old);
+    comparison->unmeasured += !difference->new && difference->verdict == VERDICT_SKIPPED;
   }
   setup_compare_records(old.run, new.run, comparison->changes);
   g_array_sort(comparison->differences, worst_first);
@@ -226,6 +226,8 @@ static Comparison *compare_sides(Side old, Side new, CompareOptions options) {
     comparison->refusal = "the new run is incomplete: it was cut short, or lacks rows or a shard";
   else if (!old.run->complete)
     comparison->refusal = "the old run is incomplete: it was cut short, or lacks rows or a shard";
+  else if (comparison->unmeasured && !options.partial && !comparison->refusal)
+    comparison->refusal = "the new run leaves out rows that worked; --partial judges the rest alone";
   return comparison;
 }
 

@@ -34,6 +34,7 @@ static inline bool difference_has_ratio(const Difference *difference) {
 typedef struct CompareOptions {
   double threshold;  // the smallest change that matters, such as 0.01
   bool any_hardware; // gate on times even across different CPUs or GPUs
+  bool partial;      // pass even if working rows of the old side were not measured
 } CompareOptions;
 
 extern const CompareOptions compare_defaults;
@@ -52,8 +53,9 @@ typedef struct Comparison {
   double drift; // the relative standard deviation allowed for between two runs
   double shift; // the change that all backends share, as far as it is put down to the machine
   int failures;
-  bool other_hardware; // and times therefore do not gate
-  const char *refusal; // why the gate cannot pass whatever the verdicts say, or NULL
+  int working, unmeasured; // the old side's rows with a time, and those that the new side left out
+  bool other_hardware;     // and times therefore do not gate
+  const char *refusal;     // why the gate cannot pass whatever the verdicts say, or NULL
 } Comparison;
 
 // The newest of the `runs` that are most like `new`. That is `new` itself only if there is no other.

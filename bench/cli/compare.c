@@ -6,7 +6,7 @@
 
 static double threshold_pct = NAN;
 static char *format;
-static bool any_hardware, all;
+static bool any_hardware, partial, all;
 
 static const Option options[] = {
     {"threshold", OPTION_NUMBER, &threshold_pct, "PERCENT",
@@ -14,6 +14,7 @@ static const Option options[] = {
     {"format", OPTION_TEXT, &format, "NAME", "How to write the result (default: text)",
      (const char *const[]){"text", "markdown", "junit", NULL}},
     {"any-hardware", OPTION_FLAG, &any_hardware, NULL, "Gate on times even if the CPU or GPU differs"},
+    {"partial", OPTION_FLAG, &partial, NULL, "Allow NEW to measure only a part of OLD"},
     {"all", OPTION_FLAG, &all, NULL, "List every row, not only the news"},
     {0},
 };
@@ -45,6 +46,7 @@ static ExitStatus run_compare(char **operands, GError **error) {
   const Run *new = new_runs->pdata[new_runs->len - 1];
   CompareOptions settings = old_path ? compare_defaults : against_options(new);
   settings.any_hardware = any_hardware;
+  settings.partial = partial;
   if (!threshold_from_percent(threshold_pct, &settings.threshold, error))
     return EXIT_BAD_INPUT;
   if (!old_path)
@@ -71,8 +73,7 @@ const Command compare_command = {
     .description =
         "OLD and NEW are CSVs or folders. A folder stands for its newest run; as OLD, for the newest other "
         "one that is complete and most like NEW. NEW alone is a run made with --against, and is compared "
-        "with "
-        "its other build. Exits 1 for a slowdown, a wrong result, or a case that no longer works.",
+        "with its other build. Exits 1 for a slowdown, a wrong result, or a case that no longer works.",
     .options = {options},
     .examples = (const Example[]){{"The last two runs in a folder", "gpubench compare results results"},
                                   {"A comment for a pull request",

@@ -64,6 +64,7 @@ static char *headline(const Comparison *comparison) {
   GString *line = g_string_new(comparison->failures         ? "FAIL"
                                : comparison->refusal        ? "NO VERDICT"
                                : comparison->other_hardware ? "NOT GATED"
+                               : comparison->unmeasured     ? "PARTIAL PASS"
                                                             : "PASS");
   const char *separator = ": ";
   for (Verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
@@ -91,6 +92,9 @@ static GPtrArray *remarks(const Comparison *comparison) {
                              ? g_strdup_printf("Threshold %g%%, on ratios paired within one run.", threshold)
                              : g_strdup_printf("Threshold %g%%, allowing for %.1f%% drift between the runs.",
                                                threshold, 100 * comparison->drift));
+  if (comparison->unmeasured)
+    g_ptr_array_add(lines, g_strdup_printf("Not measured: %d of the old run's %d working rows.",
+                                           comparison->unmeasured, comparison->working));
   if (comparison->refusal)
     g_ptr_array_add(lines, g_strdup_printf("The gate cannot pass: %s.", comparison->refusal));
   return lines;

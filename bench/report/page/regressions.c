@@ -64,7 +64,7 @@ static Comparison *compare_newest(const Snapshot *snapshot) {
 
 void regressions_section(Page *page, const Results *results) {
   guint findings = 0;
-  int compared = 0;
+  int compared = 0, unmeasured = 0;
   for (guint i = 0; i < results->snapshots->len; i++) {
     const Snapshot *snapshot = results->snapshots->pdata[i];
     g_autoptr(Comparison) comparison = compare_newest(snapshot);
@@ -76,12 +76,14 @@ void regressions_section(Page *page, const Results *results) {
     }
     for (guint j = 0; comparison && j < comparison->differences->len; j++)
       compared += difference_has_ratio(&g_array_index(comparison->differences, Difference, j));
+    unmeasured += comparison ? comparison->unmeasured : 0;
   }
   findings += history_slowdowns(page, results);
   if (findings)
     return;
   if (compared)
-    page_add(page, "<p><span class=\"good\">None found</span> in %d compared measurements.</p>\n", compared);
+    page_add(page, "<p><span class=\"good\">None found</span> in %d compared measurements%s.</p>\n", compared,
+             unmeasured ? text_intern("; %d of the run before were not repeated", unmeasured) : "");
   else
     page_missing(page, "No row failed, and there is nothing earlier to compare the newest run with.",
                  "gpubench run --against PREFIX");
