@@ -127,6 +127,19 @@ static void credits_a_gain_to_its_operation(G_GNUC_UNUSED void **state) {
   assert_string_equal(advice->cmake_line, "cmake -DCUDA_FAST_MATH=ON");
 }
 
+static void a_mean_of_some_operations_stands_beside_that_of_all(G_GNUC_UNUSED void **state) {
+  noise = 0;
+  fast_math_pair(8000, 1000);
+  g_autoptr(Advice) gain = advice_new(rows);
+  assert_contains(advice_scope_text(find(gain, "CUDA_FAST_MATH")),
+                  "only where it gains: bilateral. All cases: 2.00×");
+  g_array_set_size(rows, 0);
+  fast_math_pair(1000, 8000);
+  g_autoptr(Advice) loss = advice_new(rows);
+  assert_contains(advice_scope_text(find(loss, "CUDA_FAST_MATH")),
+                  "only where it loses: bilateral. All cases: 0.50×");
+}
+
 static void follows_the_rows(G_GNUC_UNUSED void **state) {
   fast_math_pair(1300, 1000);
   Row *bilateral = &g_array_index(rows, Row, rows->len - 1);
@@ -347,7 +360,7 @@ static void weights_make_it_about_the_pipeline(G_GNUC_UNUSED void **state) {
   g_autoptr(Advice) heavy = advice_new(rows);
   assert_int_equal(find(heavy, "WITH_CUDA")->verdict, VERDICT_TURN_ON);
   assert_contains(heavy->pipeline, "Use the GPU");
-  assert_string_equal(find(heavy, "WITH_CUDA")->operations, "a frame of your pipeline");
+  assert_string_equal(advice_scope_text(find(heavy, "WITH_CUDA")), "a frame of your pipeline");
   g_array_index(rows, Row, rows->len - 2).status = STATUS_UNSUPPORTED;
   g_autoptr(Advice) partial = advice_new(rows);
   assert_contains(find(partial, "WITH_CUDA")->operations, "part of a frame");
@@ -386,6 +399,7 @@ static void every_format_keeps_names_as_text(G_GNUC_UNUSED void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {ROWS_TEST(without_rows_nothing_is_measured),
                                      ROWS_TEST(credits_a_gain_to_its_operation),
+                                     ROWS_TEST(a_mean_of_some_operations_stands_beside_that_of_all),
                                      ROWS_TEST(follows_the_rows),
                                      ROWS_TEST(noise_is_not_an_answer),
                                      ROWS_TEST(false_verdicts_stay_under_five_percent),

@@ -78,6 +78,13 @@ const char *advice_decision_text(const OptionAdvice *option) {
                      names_value ? option->value : "");
 }
 
+const char *advice_scope_text(const OptionAdvice *option) {
+  if (isnan(option->overall.value))
+    return option->operations;
+  return text_intern("only where it %s: %s. All cases: %s", option->speedup.value > 1 ? "gains" : "loses",
+                     option->operations, advice_speedup_text(option->overall));
+}
+
 static void print_verdicts(const Output *output, const Advice *advice) {
   g_autoptr(Table) table = table_new((const char *const[]){"option", "verdict", ">speed-up", "on", NULL});
   for (guint i = 0; i < advice->options->len; i++) {
@@ -85,7 +92,7 @@ static void print_verdicts(const Output *output, const Advice *advice) {
     table_cell(table, "%s", option->option);
     table_cell(table, "%s", advice_decision_text(option));
     table_cell(table, "%s", advice_speedup_text(option->speedup));
-    table_cell(table, "%s", option->operations);
+    table_cell(table, "%s", advice_scope_text(option));
   }
   print_table(output, table);
 }

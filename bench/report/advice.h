@@ -16,6 +16,7 @@ void advice_print_json(const Advice *advice, FILE *out);
 
 // Phrases that the HTML report uses too. They are interned, and "" for what is unknown.
 const char *advice_decision_text(const OptionAdvice *option); // "turn on: 9.0"
+const char *advice_scope_text(const OptionAdvice *option);    // the cases that its speed-up is the mean of
 const char *advice_costs_text(const OptionAdvice *option);    // "largest error 1 → 2, build time ..."
 const char *advice_speedup_text(Estimate speedup);            // "1.30× (1.28 to 1.32)"
 const char *advice_errors_text(OffOn error);                  // "1 → 2"

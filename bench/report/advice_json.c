@@ -41,15 +41,15 @@ static json_t *effect_json(const void *item) {
 
 static json_t *option_json(const void *item) {
   const OptionAdvice *option = item;
-  return json_pack("{ss so so so so so so so so so so so so so}", "option", option->option, "verdict",
+  return json_pack("{ss so so so so so so so so so so so so so so}", "option", option->option, "verdict",
                    text(advice_verdict_text(option)), "value",
                    option->in_cmake_line ? json_string(option->value) : json_null(), "needed_for",
                    text(option->needed_for), "reason", text(option->reason), "evidence",
                    text(advice_evidence_text(option->evidence)), "compared", text(option->compared),
-                   "speedup", estimate(option->speedup), "operations", text(option->operations), "max_error",
-                   change(option->max_error), "build_s", change(option->build_s), "build_bytes",
-                   change(option->build_bytes), "command", text(option->command), "effects",
-                   list(option->effects, effect_json));
+                   "speedup", estimate(option->speedup), "operations", text(option->operations),
+                   "overall_speedup", estimate(option->overall), "max_error", change(option->max_error),
+                   "build_s", change(option->build_s), "build_bytes", change(option->build_bytes), "command",
+                   text(option->command), "effects", list(option->effects, effect_json));
 }
 
 static json_t *build_json(const void *item) {

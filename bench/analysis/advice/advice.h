@@ -59,6 +59,7 @@ typedef struct OptionAdvice {
   const char *compared;   // "fastmath against precise"
   Estimate speedup;       // on `operations`
   const char *operations; // those that the verdict rests on: "bilateral u8, bilateral f32"
+  Estimate overall;       // the speed-up on all cases, if `operations` are only those that gain, or that lose
   GArray *effects;        // of Effect: every operation compared
   OffOn max_error;        // the largest on `operations`
   OffOn build_s, build_bytes;

@@ -14,6 +14,7 @@ OptionAdvice option_advice_empty(const char *option) {
                         .compared = none,
                         .speedup = {NAN, NAN, NAN},
                         .operations = none,
+                        .overall = {NAN, NAN, NAN},
                         .effects = g_array_new(FALSE, FALSE, sizeof(Effect)),
                         .max_error = unknown,
                         .build_s = unknown,
@@ -131,6 +132,8 @@ static void rest_on(OptionAdvice *advice, const Contrast *contrast, unsigned out
   }
   advice->speedup = matches_speedup(matches, false, confidence);
   advice->operations = operations_with(advice, outcomes);
+  if (count(advice, outcomes) < count(advice, TIMED))
+    advice->overall = matches_speedup(contrast->matches, false, confidence);
   if (outcomes == TIMED && count(advice, TIMED) > FEW_OPERATIONS)
     advice->operations = g_intern_static_string("all operations");
 }
@@ -207,6 +210,7 @@ OptionAdvice verdict_of(const char *option, const Contrast *contrast) {
   Estimate per_frame = speedup_per_frame(contrast->matches, confidence);
   if (!isnan(per_frame.value)) {
     advice.speedup = per_frame;
+    advice.overall = (Estimate){NAN, NAN, NAN};
     advice.operations = g_intern_static_string(
         frame_is_whole(contrast) ? "a frame of your pipeline" : "the part of a frame that both sides ran");
     advice.verdict = verdict_for(outcome_of(per_frame));

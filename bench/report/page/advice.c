@@ -46,7 +46,7 @@ static const OptionAdvice *option_at(const Advice *advice, guint index) {
 }
 
 static void add_verdicts(Page *page, const Advice *advice) {
-  page_table(page, (const char *const[]){"Option", "Verdict", ">Speed-up", "Why", NULL});
+  page_table(page, (const char *const[]){"Option", "Verdict", ">Speed-up", "On", "Why", NULL});
   for (guint i = 0; i < advice->options->len; i++) {
     const OptionAdvice *option = option_at(advice, i);
     if (option->verdict == VERDICT_NOT_MEASURED)
@@ -55,6 +55,7 @@ static void add_verdicts(Page *page, const Advice *advice) {
     page_cell(page, "%s", option->option);
     page_cell(page, "<span class=\"%s\">%s</span>", wanted ? "good" : "plain", advice_decision_text(option));
     page_cell(page, "%s", advice_speedup_text(option->speedup));
+    page_cell(page, "%s", advice_scope_text(option));
     page_cell(page, "%s <small>Evidence: %s.</small>", option->reason,
               advice_evidence_text(option->evidence));
   }
