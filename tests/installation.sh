@@ -97,8 +97,18 @@ assert_completes() {
   [[ $got == "$expected" ]] || fail "'$*' completes to '$got', not '$expected'"
 }
 
+assert_links_resolve() {
+  local page link
+  for page in "$prefix"/share/doc/gpubench/{,docs/}*.md; do
+    while IFS= read -r link; do
+      [[ $link == *://* || -e ${page%/*}/$link ]] || fail "$page links to $link, which is not installed"
+    done < <(grep -oP '\]\(\K[^)#]+' "$page")
+  done
+}
+
 test_manual() {
   install_and_move
+  assert_links_resolve
   groff -man -Tascii -ww -P-cbou "$prefix/share/man/man1/gpubench.1" >page 2>warnings
   [[ ! -s warnings ]] || fail "$(cat warnings)"
   # shellcheck source=/dev/null

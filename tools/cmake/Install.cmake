@@ -31,8 +31,15 @@ set(version_file ${PROJECT_BINARY_DIR}/lib/cmake/gpubench/gpubench-config-versio
 write_basic_package_version_file(${version_file} COMPATIBILITY SameMinorVersion)
 install(FILES ${version_file} DESTINATION lib/cmake/gpubench)
 
-install(DIRECTORY docs DESTINATION share/doc/gpubench)
-install(FILES README.md CHANGELOG.md DESTINATION share/doc/gpubench)
+# The manual, with the files that it links to.
+set(manual share/doc/gpubench)
+install(DIRECTORY docs DESTINATION ${manual})
+install(FILES README.md CHANGELOG.md DESTINATION ${manual})
+install(FILES backends/backend.h DESTINATION ${manual}/backends)
+install(FILES results/figure.svg DESTINATION ${manual}/results)
+install(DIRECTORY results/sweep DESTINATION ${manual}/results FILES_MATCHING PATTERN advice.md)
+install(FILES tools/packages DESTINATION ${manual}/tools)
+install(DIRECTORY tools/ci DESTINATION ${manual}/tools)
 
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_STRIP_FILES ON)
