@@ -11,7 +11,8 @@ gpubench_add_backend(cublas IF GPUBENCH_HAVE_CUDA CUDA_cublas_LIBRARY ELSE "inst
 if(GPUBENCH_HAVE_CUDA)
   gpubench_find(npp NPP 12.1)
 endif()
-gpubench_add_backend(npp IF NPP_FOUND ELSE "install the CUDA toolkit with NPP 12.1 or later, or set NPP_ROOT"
+gpubench_add_backend(npp IF GPUBENCH_HAVE_CUDA NPP_FOUND
+                     ELSE "install the CUDA toolkit with NPP 12.1 or later, or set NPP_ROOT"
                      SOURCES npp/npp.c npp/choice.c npp/routes.c
                      LIBRARIES NPP::NPP)
 

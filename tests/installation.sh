@@ -65,6 +65,8 @@ test_moved() {
   assert_timed cpu suite
   # Compiling the kernels takes long, but configuring already needs each of their files.
   cmake -S "$prefix/share/gpubench/source" -B kernels -DGPUBENCH_PROGRAM=OFF -DGPUBENCH_CUDA=OFF
+  ! grep -v 'GPUBENCH_CUDA is OFF' kernels/lib/gpubench/backends/{cuda,cublas,npp,opencv-cuda}.absent ||
+    fail "a backend gives another reason than the option"
 }
 
 test_deb() {

@@ -156,6 +156,6 @@ GArray *diagnose(const Driver *driver, const GPtrArray *toolkits, int runtime) {
   check_root_variable(problems, toolkits, "CUDA_HOME");
   if (!runtime && driver->gpus->len)
     report(problems, "built-without-cuda", "This gpubench was built without CUDA, so it cannot run a kernel.",
-           "Build it again with the toolkit's nvcc on PATH.");
+           "Build it again with -DGPUBENCH_CUDA=ON, and the toolkit's nvcc on PATH.");
   return problems;
 }
