@@ -102,12 +102,33 @@ static bool anything_ran(const GArray *rows) {
   return false;
 }
 
+static void time_jit(Measuring *measuring, Module *module) {
+  const char *cache = g_environ_getenv(module->environment, "CUDA_CACHE_PATH");
+  if (!cache || module->unavailable)
+    return;
+  file_remove_tree(cache); // opening the module may have filled it
+  module->jit_empty_ns = measuring_first_call(measuring, module).first_call_ns;
+  module->jit_warm_ns = measuring_first_call(measuring, module).first_call_ns;
+}
+
+static Run *run_variants(const Sweep *sweep, const Target *target, Measuring *measuring, const char *scratch,
+                         GError **error) {
+  GPtrArray *modules = measuring_modules(measuring);
+  bool has_fast_math = false;
+  for (guint i = contenders_enter(sweep, target, modules, scratch); i < modules->len; i++) {
+    Module *module = modules->pdata[i];
+    has_fast_math |= strstr(module->build, "FAST_MATH=ON") != NULL;
+    time_jit(measuring, module);
+  }
+  return !has_fast_math || measuring_add_suite(measuring, "probes", error) ? measuring_run(measuring, error)
+                                                                           : NULL;
+}
+
 static ExitStatus measure(const Sweep *sweep, const Target *target, Measuring *measuring, GError **error) {
   g_autofree char *scratch = g_dir_make_tmp("gpubench-jit-XXXXXX", error);
   if (!scratch)
     return EXIT_UNABLE;
-  g_autoptr(Run) run =
-      contenders_enter(sweep, target, measuring, scratch, error) ? measuring_run(measuring, error) : NULL;
+  g_autoptr(Run) run = run_variants(sweep, target, measuring, scratch, error);
   file_remove_tree(scratch);
   if (!run)
     return EXIT_UNABLE;

@@ -1,5 +1,6 @@
 #include "sweep/contenders.h"
 
+#include "base/error.h"
 #include "base/file.h"
 #include "base/install.h"
 #include "base/text.h"
@@ -51,10 +52,6 @@ static double size_of_opencv(const char *folder) {
     if (g_str_has_prefix(*file, "libopencv_"))
       bytes += fmax(0, files_size(text_intern("%s/%s", folder, *file)));
   return bytes > 0 ? bytes : NAN;
-}
-
-static const char *jit_cache(const char *scratch, guint index) {
-  return text_intern("%s/%u", scratch, index);
 }
 
 static char **environment_of(const Variant *variant, const char *cache) {
@@ -112,29 +109,14 @@ static void check_requested(const Variant *variant, const Module *module) {
       variant->requested, folder);
 }
 
-static void time_jit(Measuring *measuring, Module *module, const char *cache) {
-  file_remove_tree(cache); // opening the module may have filled it
-  module->jit_empty_ns = measuring_first_call(measuring, module).first_call_ns;
-  module->jit_warm_ns = measuring_first_call(measuring, module).first_call_ns;
-}
-
-bool contenders_enter(const Sweep *sweep, const Target *target, Measuring *measuring, const char *scratch,
-                      GError **error) {
-  GPtrArray *modules = measuring_modules(measuring);
+guint contenders_enter(const Sweep *sweep, const Target *target, GPtrArray *modules, const char *scratch) {
   thin_out_installed(sweep, target, modules);
   guint first = modules->len;
   for (guint i = 0; i < sweep->variants->len; i++)
-    g_ptr_array_add(modules,
-                    module_of(&g_array_index(sweep->variants, Variant, i), target, jit_cache(scratch, i)));
+    g_ptr_array_add(modules, module_of(&g_array_index(sweep->variants, Variant, i), target,
+                                       text_intern("%s/%u", scratch, i)));
   modules_probe(modules);
-  bool has_fast_math = false;
-  for (guint i = 0; i < sweep->variants->len; i++) {
-    const Variant *variant = &g_array_index(sweep->variants, Variant, i);
-    Module *module = modules->pdata[first + i];
-    check_requested(variant, module);
-    has_fast_math |= strstr(module->build, "FAST_MATH=ON") != NULL;
-    if (variant->on_gpu && !module->unavailable)
-      time_jit(measuring, module, jit_cache(scratch, i));
-  }
-  return !has_fast_math || measuring_add_suite(measuring, "probes", error);
+  for (guint i = 0; i < sweep->variants->len; i++)
+    check_requested(&g_array_index(sweep->variants, Variant, i), modules->pdata[first + i]);
+  return first;
 }

@@ -1,10 +1,9 @@
 // From built Variants to the Modules that compete in a run.
 #pragma once
 
-#include "cli/measuring.h"
+#include "measure/module.h"
 #include "sweep/sweep.h"
 
-// Puts the variants in the place of the installed backends, and measures what the JIT compiler costs
-// each one on the GPU. Their private JIT caches go under `scratch`.
-bool contenders_enter(const Sweep *sweep, const Target *target, Measuring *measuring, const char *scratch,
-                      GError **error);
+// Puts a probed Module for each variant in the place of the installed backends, at the end of `modules`.
+// Returns the index of the first. One for the GPU gets a CUDA_CACHE_PATH of its own, under `scratch`.
+guint contenders_enter(const Sweep *sweep, const Target *target, GPtrArray *modules, const char *scratch);

@@ -1,10 +1,8 @@
 // Several builds at once.
 #include "base/error.h"
 #include "base/text.h"
+#include "report/progress.h"
 #include "sweep/job.h"
-
-#include <stdio.h>
-#include <unistd.h>
 
 typedef struct Task {
   Job *job;
@@ -24,22 +22,23 @@ static int heaviest_first(const void *a, const void *b) {
   return ((const Task *)b)->job->weight - ((const Task *)a)->job->weight;
 }
 
-static void show_progress(const GArray *tasks, guint started, bool on_terminal) {
+static double share_done(const GArray *tasks, guint started) {
   double done = 0, total = 0;
   for (guint i = 0; i < tasks->len; i++) {
     const Task *task = &g_array_index(tasks, Task, i);
     total += task->job->weight;
     done += task->job->weight * (task->thread ? job_progress(task->job) : i < started);
   }
-  fprintf(stderr, on_terminal ? "\rbuilding: %.0f%%\033[K" : "building: %.0f%%\n", 100 * done / total);
+  return done / total;
 }
 
-static Task *wait_for_one(GAsyncQueue *finished, const GArray *tasks, guint started) {
-  bool on_terminal = isatty(STDERR_FILENO);
+static Task *wait_for_one(GAsyncQueue *finished, const GArray *tasks, guint started, Progress *progress) {
+  // Builds can take hours, which would fill a log.
+  guint64 interval_us = progress->on_terminal ? G_TIME_SPAN_SECOND : G_TIME_SPAN_MINUTE;
   Task *task = NULL;
-  while (!(task = g_async_queue_timeout_pop(finished, (on_terminal ? 1 : 60) * G_USEC_PER_SEC)))
-    show_progress(tasks, started, on_terminal);
-  fputs(on_terminal ? "\r\033[K" : "", stderr);
+  while (!(task = g_async_queue_timeout_pop(finished, interval_us)))
+    progress_show(progress, share_done(tasks, started), "building");
+  progress_clear(progress);
   g_thread_join(g_steal_pointer(&task->thread));
   return task;
 }
@@ -71,6 +70,7 @@ static void build_distinct(const GPtrArray *jobs, int processes) {
   if (tasks->len)
     say("building %u variant%s on %d CPU%s", tasks->len, tasks->len > 1 ? "s" : "", processes,
         processes > 1 ? "s" : "");
+  Progress progress = progress_start();
   int busy = 0;
   for (guint started = 0, done = 0; done < tasks->len; done++) {
     // Each build gets CPUs in proportion to its work, so that all end at about the same time.
@@ -80,7 +80,7 @@ static void build_distinct(const GPtrArray *jobs, int processes) {
       busy += task->processes;
       task->thread = g_thread_new("build", run_task, task);
     }
-    const Task *task = wait_for_one(finished, tasks, started);
+    const Task *task = wait_for_one(finished, tasks, started, &progress);
     const Job *job = task->job;
     busy -= task->processes;
     weight_left -= job->weight;
