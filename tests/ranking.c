@@ -39,13 +39,24 @@ static void the_winner_is_verified_accurate_and_ours_to_judge(void **state G_GNU
   const Ranking *clear = rankings->pdata[0];
   assert_string_equal(clear->winner->backend, "cuda");
   assert_string_equal(clear->winner_with_transfers->backend, "cpu");
-  assert_true(fabs(clear->over_opencv.value - 6) < 1e-9);
+  assert_true(fabs(clear->over_opencv - 6) < 1e-9);
   assert_false(clear->tied);
   assert_true(((const Ranking *)rankings->pdata[1])->tied);
 
   g_autoptr(GArray) means = mean_ratios_over(rankings, "opencv");
   assert_int_equal(means->len, 1);
   assert_true(fabs(g_array_index(means, MeanRatio, 0).ratio - sqrt(3 * 1.01)) < 1e-9);
+}
+
+static void ratios_over_opencv_are_paired_by_worker(void **state G_GNUC_UNUSED) {
+  g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(Row));
+  // The machine slowed down in passes that only one of them needed.
+  add(rows, "8x8", "opencv", NULL, 400, 0)->worker_ns = "200 200 200 200 200 800 800 800 800 800";
+  add(rows, "8x8", "cpu", NULL, 100, 0);
+  g_autoptr(GPtrArray) rankings = rank_cases(rows);
+  g_autoptr(GArray) means = mean_ratios_over(rankings, "opencv");
+  assert_float_equal(((const Ranking *)rankings->pdata[0])->over_opencv, 2, 1e-6);
+  assert_float_equal(g_array_index(means, MeanRatio, 0).ratio, 2, 1e-6);
 }
 
 static void the_gpu_pays_from_where_it_stays_ahead(void **state G_GNUC_UNUSED) {
@@ -69,6 +80,7 @@ static void the_gpu_pays_from_where_it_stays_ahead(void **state G_GNUC_UNUSED) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_winner_is_verified_accurate_and_ours_to_judge),
+      cmocka_unit_test(ratios_over_opencv_are_paired_by_worker),
       cmocka_unit_test(the_gpu_pays_from_where_it_stays_ahead),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

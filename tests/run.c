@@ -7,6 +7,7 @@
 #include <sched.h>
 
 static void assert_fits_the_terminal(const char *text) {
+  assert_null(strstr(text, "\n\n\n"));
   g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
   for (char **line = lines; *line; line++)
     if (g_utf8_strlen(*line, -1) > TABLE_WIDTH && !g_str_has_prefix(*line, "  gpubench "))

@@ -55,6 +55,10 @@ static bool clearly_ahead(const Row *row, const Row *other) {
   return stats_ratio(row, other, CONFIDENCE).high < 1;
 }
 
+static double speed_over(const Row *row, const Row *peer) {
+  return stats_ratio(peer, row, CONFIDENCE).value;
+}
+
 static void rank(Ranking *ranking) {
   for (size_t i = 0; i < ranking->rows->len; i++) {
     const Row *row = ranking->rows->pdata[i];
@@ -78,8 +82,7 @@ static void rank(Ranking *ranking) {
   }
   ranking->tied = next && !clearly_ahead(winner, next);
   if (ranking->opencv)
-    ranking->over_opencv =
-        ranking->opencv == winner ? (Estimate){1, 1, 1} : stats_ratio(ranking->opencv, winner, CONFIDENCE);
+    ranking->over_opencv = speed_over(winner, ranking->opencv);
 }
 
 static void ranking_free(void *data) {
@@ -98,6 +101,7 @@ GPtrArray *rank_cases(const GArray *rows) {
   for (size_t i = 0; i < sorted->len;) {
     Ranking *ranking = g_new0(Ranking, 1);
     ranking->rows = g_ptr_array_new();
+    ranking->over_opencv = NAN;
     do
       g_ptr_array_add(ranking->rows, sorted->pdata[i++]);
     while (i < sorted->len && row_same_case(sorted->pdata[i], ranking_case(ranking)));
@@ -174,7 +178,7 @@ GArray *mean_ratios_over(const GPtrArray *rankings, const char *peer) {
       if (!other || !is_ranked(row) || mode_of(row) != GPU_COMPUTE || row->backend == other->backend)
         continue;
       MeanRatio *mean = mean_for(means, row);
-      mean->ratio *= pow(other->median_ns / row->median_ns / mean->ratio, 1.0 / ++mean->cases);
+      mean->ratio *= pow(speed_over(row, other) / mean->ratio, 1.0 / ++mean->cases);
     }
   }
   return means;

@@ -13,8 +13,8 @@ typedef struct Ranking {
   bool tied;                        // the next backend is within the uncertainty
   const Row *winner_with_transfers; // among CPU rows and both roundtrip modes
   const Row *cpu, *gpu[GPU_MODE_COUNT];
-  const Row *opencv;    // on the CPU, at its best thread count
-  Estimate over_opencv; // OpenCV's time over the winner's, if there are both
+  const Row *opencv;  // on the CPU, at its best thread count
+  double over_opencv; // OpenCV's time over the winner's, paired; NAN unless there are both
 } Ranking;
 
 // A Ranking for each case, sorted by operation, parameters, type, channels, input and size. They point

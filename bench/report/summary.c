@@ -94,7 +94,7 @@ static void print_winners(const GPtrArray *rankings) {
     const Row *winner = ranking->winner;
     if (!winner && !ranking->winner_with_transfers)
       continue;
-    double ratio = winner && ranking->opencv ? ranking->opencv->median_ns / winner->median_ns : NAN;
+    double ratio = ranking->over_opencv;
     case_cells(table, ranking_case(ranking));
     contender_cells(table, winner, ranking->tied ? " ~" : "");
     number_cell(table, ratio, ratio < 9.995 ? 2 : ratio < 99.95, "×");
@@ -181,10 +181,9 @@ static void print_crossovers(const GPtrArray *rankings) {
 static void print_failures(const GArray *rows) {
   g_autoptr(Table) table =
       table_new((const char *const[]){"status", "case", ">size", "backend", "why", NULL});
-  size_t counts[STATUS_TIMEOUT + 1] = {0};
+  bool any = false;
   for (size_t i = 0; i < rows->len; i++) {
     const Row *row = &g_array_index(rows, Row, i);
-    counts[row->status]++;
     if (!row_is_failure(row))
       continue;
     g_autofree char *label = row_contender_label(row);
@@ -192,16 +191,23 @@ static void print_failures(const GArray *rows) {
     case_cells(table, row);
     table_cell(table, "%s %s", label, row_is_on_gpu(row) ? row->mode : "");
     table_cell(table, "%s", row->note);
+    any = true;
   }
-  if (counts[STATUS_WRONG] + counts[STATUS_CRASHED] + counts[STATUS_TIMEOUT] > 0)
+  if (any)
     print_section("FAILED:", table);
-  const char *separator = "\nRows: ";
+}
+
+static void print_counts(const GArray *rows) {
+  size_t counts[STATUS_TIMEOUT + 1] = {0};
+  for (size_t i = 0; i < rows->len; i++)
+    counts[g_array_index(rows, Row, i).status]++;
+  const char *separator = "Rows: ";
   for (Status status = STATUS_OK; status <= STATUS_TIMEOUT; status++)
     if (counts[status] > 0) {
       printf("%s%zu %s", separator, counts[status], status_name(status));
       separator = ", ";
     }
-  printf("\n");
+  fputs(rows->len ? "\n" : "", stdout);
 }
 
 void summary_print(const Run *run, bool every_row) {
@@ -210,6 +216,7 @@ void summary_print(const Run *run, bool every_row) {
     print_rows(rankings->pdata[i]);
   print_winners(rankings);
   print_crossovers(rankings);
+  print_failures(run->rows);
   printf("\n");
   const char *const peers[] = {"opencv", "blas", "npp", "cublas"};
   for (size_t i = 0; i < G_N_ELEMENTS(peers); i++)
@@ -217,6 +224,6 @@ void summary_print(const Run *run, bool every_row) {
   print_gemm_errors(run->rows);
   if (json_is_true(json_object_get(json_object_get(run->record, "gpu"), "throttled")))
     printf("Power or temperature held the GPU's clock down during this run.\n");
-  print_failures(run->rows);
+  print_counts(run->rows);
   printf("Results: %s\n", run->csv_path);
 }

@@ -54,7 +54,7 @@ static void add_family(Page *page, const GPtrArray *rankings, bool with_transfer
   page_cell(page, "%s", case_label(largest->winner));
   page_cell(page, "%s <small>%s</small>", winner_label(largest), largest->tied ? "tied" : "");
   page_cell(page, "%s", text_duration(largest->winner->median_ns).text);
-  double ratio = largest->over_opencv.value;
+  double ratio = largest->over_opencv;
   page_cell(page, "%s", largest->opencv ? text_intern("%.*f×", ratio < 10, ratio) : "");
   g_autofree char *earlier = earlier_winners(rankings);
   page_cell(page, "%s", earlier);
