@@ -89,6 +89,35 @@ static void a_failed_build_keeps_its_log_and_spares_the_others(G_GNUC_UNUSED voi
   assert_contains(log, "not with fast-math");
 }
 
+static void a_sweep_that_was_cut_short_resumes_on_the_same_code(G_GNUC_UNUSED void **state) {
+  const char *header = with_fast_math("#define REPEATS 1\n#define LEVEL 127");
+  write_plugin(header);
+  g_autoptr(Outcome) whole = SWEEP_MINE("--host-fast-math", "on,off", "--builds", "kit", "--size", "8x8");
+  assert_status(whole, 0);
+  g_autoptr(Run) before = run_read_newest("results", NULL);
+  // As Ctrl-C leaves it after the first case.
+  g_autoptr(Outcome) cut =
+      RUN("sh", "-c", "sed -i 3q results/*.csv && sed -i '/complete/s/true/false/' results/*.json");
+  assert_status(cut, 0);
+  g_autoptr(Outcome) other_command = GPUBENCH("run", "--resume");
+  assert_refused(other_command, "no interrupted run");
+  write_plugin(with_fast_math("#define REPEATS 2\n#define LEVEL 127"));
+  g_autoptr(Outcome) edited = GPUBENCH("sweep", "--resume");
+  assert_status(edited, 2);
+  assert_contains(edited->err, "have changed since");
+
+  write_plugin(header);
+  g_autoptr(Outcome) resumed = GPUBENCH("sweep", "--resume");
+  assert_status(resumed, 0);
+  assert_null(strstr(resumed->err, "building"));
+  assert_contains(resumed->out, "ENABLE_FAST_MATH: turn on");
+  g_autoptr(Run) after = run_read_newest("results", NULL);
+  assert_true(after->complete && after->id == before->id);
+  assert_int_equal(after->rows->len, before->rows->len);
+  assert_string_equal(g_array_index(after->rows, Row, 1).worker_ns,
+                      g_array_index(before->rows, Row, 1).worker_ns);
+}
+
 static void measures_gpu_builds_with_their_first_calls(G_GNUC_UNUSED void **state) {
   outcome_free(RUN("install", "-Dt", "kit", BUILD_DIR "/tests/plugins/pretend.so",
                    BUILD_DIR "/tests/plugins/pretend.device.so"));
@@ -184,6 +213,7 @@ static void loads_nothing_from_places_that_others_can_change(G_GNUC_UNUSED void 
 int main(void) {
   const struct CMUnitTest tests[] = {SCRATCH_TEST(builds_measures_advises_and_caches),
                                      SCRATCH_TEST(a_failed_build_keeps_its_log_and_spares_the_others),
+                                     SCRATCH_TEST(a_sweep_that_was_cut_short_resumes_on_the_same_code),
                                      SCRATCH_TEST(measures_gpu_builds_with_their_first_calls),
                                      SCRATCH_TEST(plans_for_the_machine_and_writes_nothing),
                                      SCRATCH_TEST(plans_one_opencv_for_each_change),

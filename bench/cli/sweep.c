@@ -1,12 +1,15 @@
 #include "sweep/sweep.h"
 #include "base/file.h"
 #include "cli/measuring.h"
+#include "cli/resume.h"
 #include "report/advice.h"
 #include "setup/diagnosis.h"
 #include "sweep/baseline.h"
 #include "sweep/contenders.h"
 #include "sweep/files.h"
 #include "sweep/prebuilt.h"
+
+extern const Command sweep_command;
 
 static SweepOptions options;
 
@@ -142,6 +145,8 @@ static ExitStatus measure(const Sweep *sweep, const Target *target, Measuring *m
 }
 
 static ExitStatus sweep_builds(G_GNUC_UNUSED char **operands, GError **error) {
+  if (!resume_if_asked(&sweep_command, error))
+    return EXIT_BAD_INPUT;
   g_auto(GStrv) sources = plugins_of_kind(true, error);
   g_auto(GStrv) modules = plugins_of_kind(false, NULL);
   MeasuringOptions chosen = measuring_options;
@@ -175,7 +180,7 @@ const Command sweep_command = {
         "Builds gpubench's kernels, or OpenCV, with different options, measures the builds interleaved in "
         "one run, and says what each option bought. Without options it picks a matrix for this machine. "
         "A --plugin that is a .c, .cpp or .cu file is built in every variant too.",
-    .options = {option_table, measuring_option_table},
+    .options = {option_table, measuring_option_table, resume_option_table},
     .examples =
         (const Example[]){
             {"A sensible matrix for this machine", "gpubench sweep"},
