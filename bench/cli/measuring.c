@@ -5,6 +5,7 @@
 #include "cli/selection.h"
 #include "measure/machine.h"
 #include "measure/session.h"
+#include "sweep/files.h"
 
 #include <math.h>
 #include <signal.h>
@@ -170,7 +171,11 @@ static char *fingerprint_of(const GPtrArray *cases, const GPtrArray *modules) {
     const Module *module = modules->pdata[i];
     g_string_append_printf(text, "%s %s %s\n", module->name, module->build_name, module->build);
   }
-  return g_compute_checksum_for_string(G_CHECKSUM_SHA1, text->str, -1);
+  g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA1);
+  g_checksum_update(sum, (const guchar *)text->str, -1);
+  for (size_t i = 0; i < modules->len; i++)
+    files_hash_tree(sum, ((const Module *)modules->pdata[i])->path);
+  return g_strdup(g_checksum_get_string(sum));
 }
 
 static RunWriter *reopen(const char *csv_path, const char *fingerprint, GError **error) {
