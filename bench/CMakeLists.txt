@@ -2,6 +2,7 @@ pkg_check_modules(GLIB REQUIRED IMPORTED_TARGET GLOBAL glib-2.0>=2.68)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(GSL REQUIRED IMPORTED_TARGET gsl)
 pkg_check_modules(STB REQUIRED IMPORTED_TARGET GLOBAL stb)
+pkg_check_modules(EXIF REQUIRED IMPORTED_TARGET libexif)
 pkg_check_modules(ZLIB REQUIRED IMPORTED_TARGET zlib)
 find_library(CSV_LIBRARY csv REQUIRED)
 
@@ -16,7 +17,7 @@ target_compile_definitions(bench-common PUBLIC _GNU_SOURCE GPUBENCH_VERSION="${P
 target_link_libraries(bench-common PUBLIC PkgConfig::GLIB m)
 
 add_library(bench-arrays STATIC arrays/picture.c arrays/pnm.c arrays/save.c)
-target_link_libraries(bench-arrays PUBLIC bench-common PkgConfig::STB)
+target_link_libraries(bench-arrays PUBLIC bench-common PkgConfig::STB PRIVATE PkgConfig::EXIF)
 
 add_library(bench-trial STATIC worker/plugin.c worker/round.c worker/trial.c worker/workspace.c)
 target_link_libraries(bench-trial PUBLIC bench-common ${CMAKE_DL_LIBS})

@@ -2,6 +2,7 @@
 #include "results.h"
 
 #include "arrays/picture.h"
+#include "base/text.h"
 
 // Public-domain photographs, from scikit-image.
 #define PHOTOS "/usr/lib/python3/dist-packages/skimage/data/"
@@ -132,6 +133,25 @@ static void every_form_of_a_picture_gives_the_same_input(void **state G_GNUC_UNU
   assert_int_equal(row_of(run, "cpu", NULL, NULL)->channels, 1);
 }
 
+static void a_jpeg_is_turned_as_its_exif_says(void **state G_GNUC_UNUSED) {
+  g_autoptr(Outcome) outcome =
+      RUN("/usr/bin/python3", "-c",
+          "from PIL import Image, ImageOps\n"
+          "photo = Image.open('" PHOTOS "coins.png').resize((45, 30))\n"
+          "for orientation in range(10):\n"
+          "    exif = Image.Exif(); exif[0x112] = orientation\n"
+          "    photo.save(f'{orientation}.jpg', exif=exif)\n"
+          "    ImageOps.exif_transpose(Image.open(f'{orientation}.jpg')).save(f'{orientation}.png')\n");
+  assert_status(outcome, 0);
+  for (int orientation = 0; orientation < 10; orientation++) {
+    g_autoptr(Picture) jpeg = picture_read(text_intern("%d.jpg", orientation), NULL);
+    g_autoptr(Picture) upright = picture_read(text_intern("%d.png", orientation), NULL);
+    assert_int_equal(jpeg->width, upright->width);
+    for (size_t i = 0; i < (size_t)4 * 45 * 30; i++)
+      assert_in_range(abs(jpeg->rgba[i] - upright->rgba[i]), 0, 1); // two decoders round differently
+  }
+}
+
 static void an_unreadable_picture_is_refused_with_the_cause(void **state G_GNUC_UNUSED) {
   write_forms();
   const char *const cut[] = {"colour/clean.png", "colour/a.bmp", "colour/a.ppm", "jpeg/clean.png"};
@@ -176,6 +196,7 @@ int main(void) {
       SCRATCH_TEST(the_classic_check_leaves_a_png_from_every_backend),
       SCRATCH_TEST(our_8_bit_filters_equal_opencv_bit_for_bit),
       SCRATCH_TEST(every_form_of_a_picture_gives_the_same_input),
+      SCRATCH_TEST(a_jpeg_is_turned_as_its_exif_says),
       SCRATCH_TEST(an_unreadable_picture_is_refused_with_the_cause),
       SCRATCH_TEST(either_of_two_tied_otsu_levels_is_right),
       SCRATCH_TEST(pictures_of_one_name_are_both_measured),

@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/parallel.h"
 
+#include <libexif/exif-data.h>
 #include <math.h>
 #include <stb_image.h>
 
@@ -63,6 +64,41 @@ static bool decode(GBytes *file, Picture *picture, GError **error) {
   return (picture->width > 0 && picture->height > 0) || fail(error, EXIT_BAD_INPUT, "it has no pixels");
 }
 
+// EXIF numbers the eight ways in which a camera can have stored the rows from 1, which is upright.
+static int orientation_of(GBytes *file) {
+  ExifData *exif = exif_data_new_from_data(g_bytes_get_data(file, NULL), (unsigned)g_bytes_get_size(file));
+  const ExifEntry *entry = exif ? exif_content_get_entry(exif->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION) : NULL;
+  int orientation = entry && entry->format == EXIF_FORMAT_SHORT && entry->size >= sizeof(ExifShort)
+                        ? exif_get_short(entry->data, exif_data_get_byte_order(exif))
+                        : 1;
+  exif_data_unref(exif);
+  return orientation;
+}
+
+static void turn_upright(Picture *picture, int orientation) {
+  static const struct {
+    bool mirror_x, mirror_y, transpose;
+  } turns[] = {[2] = {true},        {true, true},       {false, true},      {false, false, true},
+               {false, true, true}, {true, true, true}, {true, false, true}};
+  if (orientation < 2 || orientation >= (int)G_N_ELEMENTS(turns))
+    return;
+  size_t width = picture->width, height = picture->height;
+  uint8_t *upright = g_malloc_n(width * height, 4);
+  for (size_t y = 0; y < height; y++)
+    for (size_t x = 0; x < width; x++) {
+      size_t to_x = turns[orientation].mirror_x ? width - 1 - x : x;
+      size_t to_y = turns[orientation].mirror_y ? height - 1 - y : y;
+      size_t to = turns[orientation].transpose ? to_x * height + to_y : to_y * width + to_x;
+      memcpy(upright + 4 * to, picture->rgba + 4 * (y * width + x), 4);
+    }
+  free(picture->rgba);
+  picture->rgba = upright;
+  if (turns[orientation].transpose) {
+    picture->width = (int)height;
+    picture->height = (int)width;
+  }
+}
+
 Picture *picture_read(const char *path, GError **error) {
   g_autoptr(GBytes) file = file_read_bytes(path, LARGEST_FILE, error);
   if (!file)
@@ -72,6 +108,7 @@ Picture *picture_read(const char *path, GError **error) {
     g_prefix_error(error, "cannot read the picture %s: ", path);
     return NULL;
   }
+  turn_upright(picture, orientation_of(file));
   g_autofree char *name = g_filename_display_basename(path);
   picture->name = g_intern_string(name);
   const uint8_t *end = picture->rgba + (size_t)4 * picture->width * picture->height;

@@ -15,7 +15,7 @@ typedef struct Picture {
 
 enum { PICTURE_MAX_PIXELS = 1 << 28 };
 
-// PNG, JPEG, BMP or PNM. Deeper samples are reduced to 8 bits.
+// PNG, JPEG, BMP or PNM. Deeper samples are reduced to 8 bits, and a JPEG is turned upright.
 Picture *picture_read(const char *path, GError **error);
 void picture_free(Picture *picture);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Picture, picture_free)
