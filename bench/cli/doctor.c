@@ -37,10 +37,6 @@ static json_t *version_json(int version) {
   return version ? json_string(cuda_version_text(version)) : json_null();
 }
 
-static const char *capability_text(int capability) {
-  return text_intern("%d.%d", capability / 10, capability % 10);
-}
-
 static bool check_gpus(json_t *report, const GArray *gpus, GError **error) {
   json_t *list = json_array();
   g_autoptr(GString) architectures = g_string_new(NULL);

@@ -53,7 +53,7 @@ const char *advice_duration_text(double ns) {
   return isnan(ns) ? "" : g_intern_string(text_duration(ns).text);
 }
 
-const char *advice_bytes_text(double bytes) {
+static const char *bytes_text(double bytes) {
   return isnan(bytes) ? "" : g_intern_string(text_bytes(bytes).text);
 }
 
@@ -116,8 +116,7 @@ const char *advice_costs_text(const OptionAdvice *option) {
       {"largest error", advice_errors_text(option->max_error)},
       {"build time", off_on_text(advice_duration_text(option->build_s.off * 1e9),
                                  advice_duration_text(option->build_s.on * 1e9))},
-      {"size",
-       off_on_text(advice_bytes_text(option->build_bytes.off), advice_bytes_text(option->build_bytes.on))}};
+      {"size", off_on_text(bytes_text(option->build_bytes.off), bytes_text(option->build_bytes.on))}};
   g_autoptr(GString) line = g_string_new("");
   for (size_t i = 0; i < G_N_ELEMENTS(changes); i++)
     if (*changes[i][1])
@@ -142,19 +141,21 @@ static void print_option(const Output *output, const OptionAdvice *option, bool 
     print_effects(output, option->effects);
 }
 
+BuildCells advice_build_cells(const BuildSummary *build) {
+  return (BuildCells){{build->name, build->backend, advice_duration_text(build->build_s * 1e9),
+                       bytes_text(build->build_bytes), advice_duration_text(build->jit_empty_ns),
+                       advice_duration_text(build->jit_warm_ns),
+                       *build->problem ? "did not run" : advice_speedup_text(build->speedup)}};
+}
+
 static void print_builds(const Output *output, const GArray *builds) {
   print_heading(output, "##", "Builds");
   g_autoptr(Table) table = table_new((const char *const[]){"build", "backend", ">compile", ">size",
                                                            ">first call", ">JIT cached", ">speed-up", NULL});
   for (guint i = 0; i < builds->len; i++) {
-    const BuildSummary *build = &g_array_index(builds, BuildSummary, i);
-    table_cell(table, "%s", build->name);
-    table_cell(table, "%s", build->backend);
-    table_cell(table, "%s", advice_duration_text(build->build_s * 1e9));
-    table_cell(table, "%s", advice_bytes_text(build->build_bytes));
-    table_cell(table, "%s", advice_duration_text(build->jit_empty_ns));
-    table_cell(table, "%s", advice_duration_text(build->jit_warm_ns));
-    table_cell(table, "%s", *build->problem ? "did not run" : advice_speedup_text(build->speedup));
+    BuildCells cells = advice_build_cells(&g_array_index(builds, BuildSummary, i));
+    for (size_t column = 0; column < G_N_ELEMENTS(cells.texts); column++)
+      table_cell(table, "%s", cells.texts[column]);
   }
   print_table(output, table);
   bool any_problem = false;

@@ -21,4 +21,9 @@ const char *advice_costs_text(const OptionAdvice *option);    // "largest error 
 const char *advice_speedup_text(Estimate speedup);            // "1.30× (1.28 to 1.32)"
 const char *advice_errors_text(OffOn error);                  // "1 → 2"
 const char *advice_duration_text(double ns);
-const char *advice_bytes_text(double bytes);
+
+// Name, backend, time to compile, size, first call, first call with a warm JIT cache, speed-up.
+typedef struct BuildCells {
+  const char *texts[7];
+} BuildCells;
+BuildCells advice_build_cells(const BuildSummary *build);

@@ -1,28 +1,12 @@
 #include "report/comparison.h"
 
 #include "base/text.h"
+#include "report/labels.h"
 #include "report/table.h"
 
 #include <math.h>
 
 enum { MAX_MINOR_ROWS = 5 }; // of each verdict that is not news
-
-char *change_text(Estimate ratio) {
-  if (!isfinite(ratio.high))
-    return g_strdup_printf("%+.1f%%", 100 * (ratio.value - 1));
-  return g_strdup_printf("%+.1f%% (%+.1f to %+.1f)", 100 * (ratio.value - 1), 100 * (ratio.low - 1),
-                         100 * (ratio.high - 1));
-}
-
-char *contender_text(const Row *row) {
-  g_autofree char *label = row_contender_label(row);
-  GString *text = g_string_new(label);
-  if (*row->mode && row_counts_transfers(row))
-    g_string_append_printf(text, " %s", row->mode);
-  if (*row->cache && !g_str_equal(row->cache, "warm"))
-    g_string_append_printf(text, " %s", row->cache);
-  return g_string_free(text, FALSE);
-}
 
 static ShortText time_text(const Row *row) {
   return row && row_has_time(row) ? text_duration(row->median_ns) : (ShortText){""};

@@ -9,9 +9,3 @@
 void comparison_print_text(const Comparison *comparison, bool all, FILE *out);
 void comparison_print_markdown(const Comparison *comparison, bool all, FILE *out);
 void comparison_print_junit(const Comparison *comparison, FILE *out);
-
-// "+5.2% (+4.1 to +6.3)". Free it.
-char *change_text(Estimate ratio);
-
-// The contender with its mode and cache, unless those are the usual ones. Free it.
-char *contender_text(const Row *row);

@@ -2,7 +2,7 @@
 
 #include "analysis/setup.h"
 #include "base/text.h"
-#include "report/comparison.h"
+#include "report/labels.h"
 #include "report/table.h"
 
 typedef struct Finding {

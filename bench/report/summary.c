@@ -2,35 +2,12 @@
 
 #include "analysis/ranking.h"
 #include "base/text.h"
-#include "ops/op.h"
+#include "report/labels.h"
 #include "report/table.h"
 
 #include <math.h>
 
 enum { SHORT_RUN_ROWS = 40 };
-
-char *series_label(const Row *row) {
-  const Op *op = op_named(row->op);
-  GString *label = g_string_new(row->op);
-  g_auto(GStrv) pairs = g_strsplit(row->params, " ", -1);
-  for (char **pair = pairs; *pair; pair++) {
-    g_auto(GStrv) parts = g_strsplit(*pair, "=", 2);
-    const Param *param = op && parts[0] && parts[1] ? op_param(op, parts[0]) : NULL;
-    if (!param) { // from a CSV that another version wrote
-      g_string_append_printf(label, " %s", *pair);
-      continue;
-    }
-    bool is_ksize = strcmp(param->key, "ksize") == 0;
-    if (is_ksize || strcmp(parts[1], param->initial) != 0)
-      g_string_append_printf(label, " %s", is_ksize || param->kind == PARAM_CHOICE ? parts[1] : *pair);
-  }
-  g_string_append_printf(label, " %s", row->type);
-  if (row->channels > 1)
-    g_string_append_printf(label, "c%d", row->channels);
-  if (*row->input)
-    g_string_append_printf(label, " %s", row->input);
-  return g_string_free(label, FALSE);
-}
 
 static void case_cells(Table *table, const Row *row) {
   g_autofree char *label = series_label(row);

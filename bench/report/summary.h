@@ -6,7 +6,3 @@
 // The winner of each case, the size from which the GPU pays, and all that failed. A short run, or
 // `every_row`, also gets a line for each row.
 void summary_print(const Run *run, bool every_row);
-
-// "gaussian 5 replicate u8c3": without the size, and without parameters that are at their defaults.
-// Free it.
-char *series_label(const Row *row);

@@ -9,6 +9,10 @@ const char *cuda_version_text(int version) {
   return text_intern("%d.%d", version / 1000, version % 1000 / 10);
 }
 
+const char *capability_text(int capability) {
+  return text_intern("%d.%d", capability / 10, capability % 10);
+}
+
 static void report(GArray *problems, const char *id, const char *message, const char *fix) {
   g_array_append_vals(problems, &(Problem){id, message, fix}, 1);
 }
@@ -63,8 +67,8 @@ static void check_architectures(GArray *problems, const GArray *gpus, const Tool
     bool too_old = gpu->capability < g_array_index(known, int, 0);
     if (too_old || gpu->capability > g_array_index(known, int, known->len - 1))
       report(problems, "unsupported-gpu",
-             text_intern("nvcc %s cannot build machine code for GPU %u, of compute capability %d.%d.",
-                         cuda_version_text(toolkit->version), i, gpu->capability / 10, gpu->capability % 10),
+             text_intern("nvcc %s cannot build machine code for GPU %u, of compute capability %s.",
+                         cuda_version_text(toolkit->version), i, capability_text(gpu->capability)),
              too_old ? "Install an older CUDA toolkit." : "Install a newer CUDA toolkit.");
   }
 }

@@ -19,3 +19,4 @@ Problem diagnose_driver(const Driver *driver);
 
 // "13.0" for 13000, interned.
 const char *cuda_version_text(int version);
+const char *capability_text(int capability);

@@ -141,13 +141,9 @@ static void add_builds(Page *page, const Advice *advice) {
                                          ">JIT cached", ">Speed-up", "Problem", NULL});
   for (guint i = 0; i < advice->builds->len; i++) {
     const BuildSummary *build = &g_array_index(advice->builds, BuildSummary, i);
-    page_cell(page, "%s", build->name);
-    page_cell(page, "%s", build->backend);
-    page_cell(page, "%s", advice_duration_text(build->build_s * 1e9));
-    page_cell(page, "%s", advice_bytes_text(build->build_bytes));
-    page_cell(page, "%s", advice_duration_text(build->jit_empty_ns));
-    page_cell(page, "%s", advice_duration_text(build->jit_warm_ns));
-    page_cell(page, "%s", advice_speedup_text(build->speedup));
+    BuildCells cells = advice_build_cells(build);
+    for (size_t column = 0; column < G_N_ELEMENTS(cells.texts); column++)
+      page_cell(page, "%s", cells.texts[column]);
     page_cell(page, "%s", build->problem);
   }
   page_table_end(page);

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "plan/size.h"
 #include "report/figure/style.h"
-#include "report/summary.h"
+#include "report/labels.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #include "analysis/history.h"
 
 #include "base/text.h"
-#include "report/comparison.h"
+#include "report/labels.h"
 #include "report/page/family.h"
 #include "report/page/sections.h"
 
@@ -154,7 +154,8 @@ static Chart *take_chart(GPtrArray *waiting, guint *points) {
 void history_section(Page *page, const Results *results) {
   g_autoptr(GPtrArray) waiting = by_urgency_of(results->series);
   if (!waiting->len) {
-    page_missing(page, "No case has been measured in three runs on one machine.", "tools/nightly");
+    page_missing(page, "No case has been measured in three runs on one machine.",
+                 "gpubench run --suite image  # every night");
     return;
   }
   add_changes(page, waiting);

@@ -1,7 +1,7 @@
 // What is worse than it was: in each machine's newest run, and over the history.
 #include "analysis/compare.h"
 #include "base/text.h"
-#include "report/comparison.h"
+#include "report/labels.h"
 #include "report/page/family.h"
 #include "report/page/sections.h"
 

@@ -1,0 +1,14 @@
+// Short texts that the terminal and the page share.
+#pragma once
+
+#include "analysis/stats.h"
+
+// "gaussian 5 replicate u8c3": without the size, and without parameters that are at their defaults.
+// Free it.
+char *series_label(const Row *row);
+
+// "+5.2% (+4.1 to +6.3)". Free it.
+char *change_text(Estimate ratio);
+
+// The contender with its mode and cache, unless those are the usual ones. Free it.
+char *contender_text(const Row *row);
