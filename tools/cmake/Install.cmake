@@ -28,7 +28,7 @@ gpubench_share(backends/backend.h include/gpubench)
 gpubench_share(tools/cmake/gpubench-config.cmake lib/cmake/gpubench)
 include(CMakePackageConfigHelpers)
 set(version_file ${PROJECT_BINARY_DIR}/lib/cmake/gpubench/gpubench-config-version.cmake)
-write_basic_package_version_file(${version_file} COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(${version_file} COMPATIBILITY SameMajorVersion)
 install(FILES ${version_file} DESTINATION lib/cmake/gpubench)
 
 # The manual, with the files that it links to.
