@@ -45,7 +45,7 @@ static void the_winner_is_verified_accurate_and_ours_to_judge(void **state G_GNU
 
   g_autoptr(GArray) means = mean_ratios_over(rankings, "opencv");
   assert_int_equal(means->len, 1);
-  assert_true(fabs(g_array_index(means, MeanRatio, 0).ratio - sqrt(3 * 1.01)) < 1e-9);
+  assert_true(fabs(g_array_index(means, MeanRatio, 0).ratio - sqrt(3 * cbrt(0.91 * 1.01 * 1.11))) < 1e-9);
 }
 
 static void ratios_over_opencv_are_paired_by_worker(void **state G_GNUC_UNUSED) {

@@ -17,6 +17,6 @@ GArray *diagnose(const Driver *driver, const GPtrArray *toolkits, int runtime);
 // Why there is no GPU to use. The driver must not be ready.
 Problem diagnose_driver(const Driver *driver);
 
-// "13.0" for 13000, interned.
+// "13.0" for 13000, and "8.6" for 86. Interned.
 const char *cuda_version_text(int version);
 const char *capability_text(int capability);

@@ -159,7 +159,7 @@ static void an_empty_section_names_its_command(void **state G_GNUC_UNUSED) {
   static const char *const commands[][2] = {{"advice", "gpubench sweep"},  {"regressions", "--against"},
                                             {"size", "--suite image"},     {"transfers", "with a GPU"},
                                             {"options", "gpubench sweep"}, {"accuracy", "--suite gemm"},
-                                            {"threads", "--threads"},      {"history", "tools/nightly"}};
+                                            {"threads", "--threads"},      {"history", "every night"}};
   for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
     assert_section_says(page, commands[i][0], commands[i][1]);
 }
