@@ -83,6 +83,13 @@ static void doubtful_files_are_refused_with_line_and_cause(void **state G_GNUC_U
   }
 }
 
+static void a_record_that_writes_3_as_3_0_still_counts_its_rows(void **state G_GNUC_UNUSED) {
+  write_text("saved.csv", plain);
+  write_text("saved.json", "{\"run_id\": \"r\", \"complete\": true, \"rows\": 3.0}");
+  g_autoptr(Run) run = run_read("saved.csv", NULL);
+  assert_false(run->complete);
+}
+
 // Stored results must open in every later release: never rewrite these files.
 static void a_run_of_schema_1_opens_whole(void **state G_GNUC_UNUSED) {
   g_autoptr(Run) run = run_read_newest(SOURCE_DIR "/tests/schema1", NULL);
@@ -110,6 +117,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_run_of_schema_1_opens_whole),
       SCRATCH_TEST(saved_forms_read_the_same),
+      SCRATCH_TEST(a_record_that_writes_3_as_3_0_still_counts_its_rows),
       SCRATCH_TEST(doubtful_files_are_refused_with_line_and_cause),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

@@ -24,9 +24,10 @@ static json_t *google_context(const Run *run) {
   Row first = run->rows->len ? g_array_index(run->rows, Row, 0) : row_empty();
   const json_t *machine = json_object_get(run->record, "machine");
   return json_pack("{ss ss ss sI s[] ss si ss ss ss ss}", "date", first.started, "host_name", first.host,
-                   "executable", "gpubench", "num_cpus", json_integer_value(json_object_get(machine, "cpus")),
-                   "caches", "library_build_type", "release", "json_schema_version", 1, "run_id", run->id,
-                   "cpu", first.cpu, "gpu", first.gpu, "labels", first.labels);
+                   "executable", "gpubench", "num_cpus",
+                   (json_int_t)fmin(fabs(record_number(machine, "cpus")), G_MAXINT), "caches",
+                   "library_build_type", "release", "json_schema_version", 1, "run_id", run->id, "cpu",
+                   first.cpu, "gpu", first.gpu, "labels", first.labels);
 }
 
 static json_t *with_rows(json_t *benchmarks, const Run *run,

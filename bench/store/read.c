@@ -81,7 +81,7 @@ static bool identify(Run *run, GError **error) {
   if (!first && !run->record)
     return fail(error, EXIT_BAD_INPUT, "%s has no rows", run->csv_path);
   run->id = first ? first->run_id : record_text(run->record, "run_id");
-  if (run->rows->len < json_integer_value(json_object_get(run->record, "rows")))
+  if (run->rows->len < record_number(run->record, "rows"))
     run->complete = false;
   return run_set_started(run, first ? first->started : record_text(run->record, "started"), error);
 }

@@ -4,8 +4,8 @@
 // Without a `job` label to tell them apart, tonight's shard must not fill last night's gap.
 static const gint64 max_unlabelled_span_us = 12 * G_TIME_SPAN_HOUR;
 
-static json_int_t shard_number(const Run *run, const char *key) {
-  return json_integer_value(json_object_get(json_object_get(run->record, "shard"), key));
+static double shard_number(const Run *run, const char *key) {
+  return record_number(json_object_get(run->record, "shard"), key);
 }
 
 char *run_selection(const Run *run) {
