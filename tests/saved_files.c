@@ -62,9 +62,16 @@ static void saved_forms_read_the_same(void **state G_GNUC_UNUSED) {
   assert_reads_as_plain("UTF-16");
 }
 
+static void a_comma_groups_thousands_once_a_decimal_point_was_seen(void **state G_GNUC_UNUSED) {
+  g_autofree char *text = edited((const char *const[]){"1234567", "\"1,234\"", NULL});
+  write_text("saved.csv", text);
+  g_autoptr(Run) run = run_read("saved.csv", NULL);
+  assert_true(run && row_at(run, 1)->median_ns == 1234);
+}
+
 static void doubtful_files_are_refused_with_line_and_cause(void **state G_GNUC_UNUSED) {
   static const char *const forms[][8] = {
-      {"saved.csv:3: median_ns '1,234' is ambiguous", "1234567", "\"1,234\""},
+      {"saved.csv:3: median_ns '1,234' is ambiguous", "27811.5", "27811", "1234567", "\"1,234\""},
       {"saved.csv:3: median_ns '1.234' is ambiguous", ",", ";", "\\.", ",", "1234567", "1.234"},
       {"saved.csv:3: median_ns '1.234.567' is not a number", "1234567", "1.234.567"},
       {"saved.csv:3: is 'ok' but has no time", "1234567", ""},
@@ -118,6 +125,7 @@ int main(void) {
       cmocka_unit_test(a_run_of_schema_1_opens_whole),
       SCRATCH_TEST(saved_forms_read_the_same),
       SCRATCH_TEST(a_record_that_writes_3_as_3_0_still_counts_its_rows),
+      SCRATCH_TEST(a_comma_groups_thousands_once_a_decimal_point_was_seen),
       SCRATCH_TEST(doubtful_files_are_refused_with_line_and_cause),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

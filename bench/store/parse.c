@@ -74,6 +74,8 @@ static double read_plain(Parser *parser, const Column *column, char *cell) {
     return NAN;
   if (!may_group_thousands(cell, mark))
     parser->decimal_mark = written;
+  else if (written == ',' && parser->decimal_mark == '.')
+    return NAN; // so it is read as grouped
   else if (written != (parser->decimal_mark ? parser->decimal_mark : parser->delimiter == ';' ? ',' : '.'))
     refuse_cell(parser, column, cell, "is ambiguous: save the file without thousands separators");
   return number;
