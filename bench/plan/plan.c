@@ -195,8 +195,9 @@ static bool set_modes(Case *a_case, const Setting *setting, GError **error) {
 static bool set_weight(Case *a_case, const Setting *setting, GError **error) {
   double *weight = &a_case->row.weight;
   return !setting || (!setting->values[1] && text_to_number(setting->values[0], weight) && *weight >= 0) ||
-         fail(error, EXIT_BAD_INPUT, "%sweight must be one number of calls per frame, such as 2 or 0.5",
-              setting->origin);
+         fail(error, EXIT_BAD_INPUT,
+              "%sweight must be one number of calls per frame, such as 2 or 0.5, not '%s%s'", setting->origin,
+              setting->values[0], setting->values[1] ? ", ..." : "");
 }
 
 // Takes `a_case`. One that comes up twice is measured once, and called as often as both say.

@@ -39,7 +39,7 @@ install(FILES backends/backend.h DESTINATION ${manual}/backends)
 install(FILES results/figure.svg DESTINATION ${manual}/results)
 install(DIRECTORY results/sweep DESTINATION ${manual}/results FILES_MATCHING PATTERN advice.md)
 install(FILES tools/packages DESTINATION ${manual}/tools)
-install(DIRECTORY tools/ci DESTINATION ${manual}/tools)
+install(DIRECTORY tools/ci DESTINATION ${manual}/tools USE_SOURCE_PERMISSIONS)
 
 set(CPACK_GENERATOR DEB TGZ)
 set(CPACK_STRIP_FILES ON)
