@@ -22,10 +22,10 @@ function(gpubench_add_test name)
 endfunction()
 
 # The program.
-foreach(name advice arch doctor faults oracles pictures ranking run suites sweep)
+foreach(name arch doctor faults oracles pictures ranking run suites sweep)
   gpubench_add_test(${name} SOURCES ${name}.c LIBRARIES bench)
 endforeach()
-foreach(name compare export history saved_files stats store)
+foreach(name advice compare export history saved_files stats store)
   gpubench_add_test(${name} SOURCES ${name}.c LIBRARIES test-nights)
 endforeach()
 foreach(name browser plot)

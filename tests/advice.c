@@ -1,7 +1,7 @@
 // Verdicts on made-up rows, whose true effects are known.
 #include "report/advice.h"
 #include "base/text.h"
-#include "store/run.h"
+#include "nights.h"
 #include "support.h"
 
 #include <math.h>
@@ -49,16 +49,12 @@ static Row *add(const char *op) {
   return row;
 }
 
-static double normal(void) {
-  return sqrt(-2 * log(1 - g_rand_double(generator))) * cos(2 * G_PI * g_rand_double(generator));
-}
-
 static Row *timed(const char *op, double ns) {
   Row *row = add(op);
   double times[WORKERS];
   g_autoptr(GString) text = g_string_new("");
   for (int i = 0; i < WORKERS; i++) {
-    times[i] = ns * exp(noise * normal());
+    times[i] = ns * exp(noise * nights_normal(generator));
     g_string_append_printf(text, "%g ", times[i]);
   }
   row->worker_ns = row_keep_text(text->str);

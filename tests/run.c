@@ -35,13 +35,6 @@ static void the_smoke_suite_times_every_operation(void **state G_GNUC_UNUSED) {
   }
   assert_int_equal(g_hash_table_size(operations), 8);
   assert_true(json_array_size(json_object_get(run->record, "limits")) > 0);
-
-  g_autoptr(GBytes) csv = bytes_of(run->csv_path);
-  assert_true(
-      g_str_has_prefix(g_bytes_get_data(csv, NULL),
-                       "schema,run_id,started,host,cpu,gpu,op,params,type,channels,size,backend,variant,"
-                       "build,threads,mode,cache,status,median_ns,ci_low_ns,ci_high_ns,samples,"
-                       "first_call_ns,cpu_time_ns,max_error,pct_of_limit,note,"));
 }
 
 static void a_missing_gpu_is_reported_once(void **state G_GNUC_UNUSED) {

@@ -108,12 +108,12 @@ Picture *picture_read(const char *path, GError **error) {
     g_prefix_error(error, "cannot read the picture %s: ", path);
     return NULL;
   }
-  turn_upright(picture, orientation_of(file));
   g_autofree char *name = g_filename_display_basename(path);
   picture->name = g_intern_string(name);
   const uint8_t *end = picture->rgba + (size_t)4 * picture->width * picture->height;
   for (const uint8_t *pixel = picture->rgba; pixel < end && !picture->colour; pixel += 4)
     picture->colour = pixel[0] != pixel[1] || pixel[1] != pixel[2];
+  turn_upright(picture, orientation_of(file));
   return g_steal_pointer(&picture);
 }
 
