@@ -44,9 +44,7 @@ static void copy_transposing(real *to, ptrdiff_t to_down, Matrix source, int row
   for (int j = 0; j < whole_columns; j += LANES)
     for (int i = 0; i < whole_rows; i += BLOCK_LANES) {
       vu8 square[BLOCK_LANES];
-      UNROLLED_FOR(int row = 0; row < BLOCK_LANES; row++)
-        square[row] = load_blocks((const uint8_t *)from(source, i, j + row).data, 16 * source.across);
-      transpose_blocks(square);
+      load_transposed(square, from(source, i, j).data, source.across * sizeof(real), sizeof(real));
       UNROLLED_FOR(int row = 0; row < BLOCK_LANES; row++)
         store(to + (i + row) * to_down + j, square[row]);
     }

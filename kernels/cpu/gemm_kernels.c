@@ -141,7 +141,7 @@ INLINE void add_lanes(real *totals, const vreal *vectors) {
     vu8 square[BLOCK_LANES];
     UNROLLED_FOR(int row = 0; row < BLOCK_LANES; row++)
       square[row] = (vu8)vectors[i + row];
-    transpose_blocks(square);
+    transpose_blocks(square, sizeof(real));
     union {
       vreal whole;
       Block blocks[VEC_BYTES / 16];

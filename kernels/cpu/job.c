@@ -52,7 +52,7 @@ void cpu_run(CpuJob *job, const void *in, const void *second, void *out) {
   job->in = in;
   job->second = second;
   job->out = out;
-  if (job->survey)
+  for (int done = 0; job->survey && job->wants_survey(job, done); done++)
     run_pass(job, job->survey);
   run_pass(job, job->work);
 }

@@ -12,7 +12,9 @@ typedef void PieceFunction(const void *plan, int piece, void *scratch);
 
 // The first member of each kernel's own plan.
 struct CpuJob {
-  PieceFunction *survey; // optional: a pass that is finished before `work` starts
+  // Optional: passes before `work`, for as long as `wants_survey` says so, given how many are done.
+  PieceFunction *survey;
+  bool (*wants_survey)(void *plan, int done);
   PieceFunction *work;
   int pieces, workers;  // piece w goes to worker w, and the later ones to whoever is free
   size_t scratch_bytes; // for each worker

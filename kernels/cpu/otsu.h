@@ -1,18 +1,21 @@
-// Otsu's choice of a threshold.
+// Otsu's choice of a threshold, without a histogram: a few surveys of the image close in on it.
 #pragma once
 
-#include <stddef.h>
+#include <stdbool.h>
 #include <stdint.h>
 
-enum { TABLES = 8, LEVELS = 256 };
+enum { LEVELS = 256, PROBES = 6 };
 
-// Neighbouring pixels are counted in different tables, so that equal ones need not wait for each other.
-// The padding keeps a value's counters in different sets of the cache.
-typedef struct Histogram {
-  uint32_t counts[TABLES][LEVELS + 8];
-} Histogram;
+typedef struct OtsuSearch {
+  uint8_t probes[PROBES]; // the levels for the next survey
+  int level;              // the answer: the first with the largest variance between the classes
 
-void histogram_add(Histogram *histogram, const uint8_t *pixels, size_t count);
+  double pixels, sum;
+  double shortfalls[LEVELS]; // at each level surveyed: the sum of max(level - pixel, 0)
+  uint8_t next[LEVELS];      // at each level surveyed: the next one up
+} OtsuSearch;
 
-// The first level with the largest variance between the classes, over the sum of `count` histograms.
-int otsu_level(const Histogram *histograms, int count);
+void otsu_start(OtsuSearch *search, double pixels);
+
+// Takes the sum of |pixel - probe| for each probe. Returns true if it has new probes, false with the answer.
+bool otsu_continue(OtsuSearch *search, const int64_t distances[PROBES]);

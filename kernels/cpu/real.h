@@ -42,17 +42,3 @@ INLINE void store_reals(real *address, vreal value, int count) {
   else
     store_first(address, (vu8)value, count * (int)sizeof(real));
 }
-
-// Transposes the square that BLOCK_LANES vectors make in each of their 16-byte blocks.
-INLINE void transpose_blocks(vu8 *rows) {
-#if REAL_BITS == 32
-  const vu8 pairs[4] = {zip_low_32(rows[0], rows[1]), zip_low_32(rows[2], rows[3]),
-                        zip_high_32(rows[0], rows[1]), zip_high_32(rows[2], rows[3])};
-#else
-  const vu8 pairs[2] = {rows[0], rows[1]};
-#endif
-  UNROLLED_FOR(int i = 0; i < BLOCK_LANES; i += 2) {
-    rows[i] = zip_low_64(pairs[i], pairs[i + 1]);
-    rows[i + 1] = zip_high_64(pairs[i], pairs[i + 1]);
-  }
-}

@@ -6,6 +6,7 @@ typedef struct ThresholdJob {
   CpuJob job;
   CpuThreshold threshold;
   bool streaming; // the images overflow the caches, so the output goes around them
+  OtsuSearch otsu;
 } ThresholdJob;
 
 // A piece's rows. Packed rows count as a single long one.
@@ -121,7 +122,7 @@ static void threshold_u8(const void *context, int piece, void *scratch __attribu
   CpuThresholdKind kind = plan->threshold.kind;
   int level = threshold_level_u8(plan->threshold.thresh);
   if (kind == CPU_OTSU) {
-    level = otsu_level((const Histogram *)plan->job.scratch, plan->job.workers);
+    level = plan->otsu.level;
     kind = CPU_BINARY;
   }
   // No byte is 256. Instead every pixel passes, under the opposite rule.
@@ -136,25 +137,89 @@ static void copy(const void *context, int piece, void *scratch __attribute__((un
   apply_to_rows(context, rows_of(context, piece), (Rule){{0}, {0}}, CPU_COPY, false);
 }
 
-static void count_pixels(const void *context, int piece, void *scratch) {
+// The sums of |pixel - probe|, on their way from narrow lanes to wide ones.
+typedef struct Distances {
+  vu8 probes[PROBES], recent[PROBES];
+  vu64 totals[PROBES];
+} Distances;
+
+INLINE void measure_vector(Distances *distances, vu8 pixels) {
+  UNROLLED_FOR(int i = 0; i < PROBES; i++)
+    distances->recent[i] = add_distances(distances->recent[i], pixels, distances->probes[i]);
+}
+
+INLINE void carry_distances(Distances *distances) {
+  UNROLLED_FOR(int i = 0; i < PROBES; i++) {
+    distances->totals[i] += widen_distances(distances->recent[i]);
+    distances->recent[i] = (vu8){0};
+  }
+}
+
+// Fills the last vector up with black pixels.
+INLINE void measure_row(Distances *distances, const uint8_t *in, size_t bytes, vu8 last_lanes) {
+  vu8 last = {0};
+  if (bytes < VEC_BYTES)
+    memcpy(&last, in, bytes);
+  else
+    last = load(in + bytes - VEC_BYTES) & last_lanes;
+  for (size_t left = (bytes - 1) / VEC_BYTES; left > 0;) {
+    const size_t count = left < MOST_DISTANCES ? left : MOST_DISTANCES;
+#pragma GCC unroll 2
+    for (size_t i = 0; i < count; i++, in += VEC_BYTES)
+      measure_vector(distances, in_register(load(in)));
+    carry_distances(distances);
+    left -= count;
+  }
+  measure_vector(distances, last);
+  carry_distances(distances);
+}
+
+static void measure_distances(const void *context, int piece, void *scratch) {
   const ThresholdJob *plan = context;
-  Histogram *histogram = memset(scratch, 0, sizeof *histogram);
-  Rows rows = rows_of(plan, piece);
+  const Rows rows = rows_of(plan, piece);
+  const int filler = (int)(-rows.bytes % VEC_BYTES);
+  uint8_t last_lanes[VEC_BYTES];
+  for (int lane = 0; lane < VEC_BYTES; lane++)
+    last_lanes[lane] = lane < filler ? 0 : UINT8_MAX;
+  Distances distances = {0};
+  UNROLLED_FOR(int i = 0; i < PROBES; i++)
+    distances.probes[i] = splat_u8(plan->otsu.probes[i]);
   for (int y = 0; y < rows.count; y++)
-    histogram_add(histogram, rows.in + y * plan->threshold.image.in_pitch, rows.bytes);
+    measure_row(&distances, rows.in + y * plan->threshold.image.in_pitch, rows.bytes, load(last_lanes));
+  int64_t *totals = scratch;
+  UNROLLED_FOR(int i = 0; i < PROBES; i++) {
+    totals[i] = -(int64_t)filler * rows.count * plan->otsu.probes[i];
+    UNROLLED_FOR(int lane = 0; lane < VEC_BYTES / 8; lane++)
+      totals[i] += (int64_t)distances.totals[i][lane];
+  }
+}
+
+static bool otsu_wants_survey(void *context, int done) {
+  ThresholdJob *plan = context;
+  const CpuImage *image = &plan->threshold.image;
+  if (done == 0) {
+    otsu_start(&plan->otsu, (double)image->width * image->height * image->channels);
+    return true;
+  }
+  int64_t totals[PROBES] = {0};
+  for (int worker = 0; worker < plan->job.workers; worker++)
+    for (int i = 0; i < PROBES; i++)
+      totals[i] += ((const int64_t *)(plan->job.scratch + worker * plan->job.scratch_bytes))[i];
+  return otsu_continue(&plan->otsu, totals);
 }
 
 CpuJob *plan_threshold(const CpuThreshold *threshold, const CpuExecutor *executor) {
   const CpuImage *image = &threshold->image;
   double bytes = (double)image->width * image->height * image->channels * element_bytes(image);
   bool otsu = threshold->kind == CPU_OTSU;
-  int workers = min_int(image->height, workers_for(otsu ? bytes / 2 : bytes / 12, executor));
+  int workers = min_int(image->height, workers_for(bytes / 12, executor));
   ThresholdJob plan = {
-      .job = {.survey = otsu ? count_pixels : NULL,
+      .job = {.survey = otsu ? measure_distances : NULL,
+              .wants_survey = otsu_wants_survey,
               .work = image->is_float ? threshold_f32 : threshold_u8,
               .pieces = workers,
               .workers = workers,
-              .scratch_bytes = otsu ? sizeof(Histogram) : 0},
+              .scratch_bytes = otsu ? PROBES * sizeof(int64_t) : 0},
       .threshold = *threshold,
       .streaming = 2 * bytes > (double)last_cache_bytes(),
   };

@@ -65,6 +65,26 @@ INLINE vu8 join_bytes(vu16 low, vu16 high) {
   return (vu8)_mm256_blendv_epi8((__m256i)low, (__m256i)high, _mm256_set1_epi16(-256));
 }
 
+INLINE vu8 add_distances(vu8 sums, vu8 a, vu8 b) {
+  return (vu8)((vu64)sums + (vu64)_mm256_sad_epu8((__m256i)a, (__m256i)b));
+}
+
+INLINE vu64 widen_distances(vu8 sums) {
+  return (vu64)sums;
+}
+
+INLINE vf32 between_f32(vf32 before, vf32 after) {
+  return _mm256_shuffle_ps(before, after, _MM_SHUFFLE(2, 1, 2, 1));
+}
+
+INLINE vu8 zip_low_8(vu8 a, vu8 b) {
+  return (vu8)_mm256_unpacklo_epi8((__m256i)a, (__m256i)b);
+}
+
+INLINE vu8 zip_high_8(vu8 a, vu8 b) {
+  return (vu8)_mm256_unpackhi_epi8((__m256i)a, (__m256i)b);
+}
+
 INLINE vu16 zip_low_16(vu16 a, vu16 b) {
   return (vu16)_mm256_unpacklo_epi16((__m256i)a, (__m256i)b);
 }

@@ -50,6 +50,26 @@ INLINE vu16 mulhrs_i16(vu16 a, vu16 b) {
   return (vu16)vqrdmulhq_s16((vi16)a, (vi16)b);
 }
 
+INLINE vu8 add_distances(vu8 sums, vu8 a, vu8 b) {
+  return (vu8)vpadalq_u8((vu16)sums, vabdq_u8(a, b));
+}
+
+INLINE vu64 widen_distances(vu8 sums) {
+  return (vu64)vpaddlq_u32(vpaddlq_u16((vu16)sums));
+}
+
+INLINE vf32 between_f32(vf32 before, vf32 after) {
+  return __builtin_shufflevector(before, after, 1, 2, 5, 6);
+}
+
+INLINE vu8 zip_low_8(vu8 a, vu8 b) {
+  return vzip1q_u8(a, b);
+}
+
+INLINE vu8 zip_high_8(vu8 a, vu8 b) {
+  return vzip2q_u8(a, b);
+}
+
 INLINE vu16 zip_low_16(vu16 a, vu16 b) {
   return vzip1q_u16(a, b);
 }

@@ -8,6 +8,8 @@
 //   dot2_u8, dot2_i16              neighbouring lanes times signed taps, summed; the sum must fit its lane
 //   mulhi_u16, mulhrs_i16          a·b >> 16, and a·b >> 15 rounded
 //   join_bytes                     the low byte of one vector's 16-bit lanes, and the high byte of another's
+//   add_distances, widen_distances  add each |a - b| to some lane, up to MOST_DISTANCES times; read the lanes
+//   between_f32                    what a load from x gives, from the loads from x - 1 and x + 1
 //   zip_low_*, zip_high_*          interleave the low or high halves of each 16-byte block
 //   pack_i16, pack_u8              narrow two vectors with saturation, block by block: undoes a zip
 //   store_zipped_16                stores two vectors' lanes alternately
@@ -19,7 +21,7 @@
 
 #include SIMD_HEADER
 
-enum { F32_LANES = VEC_BYTES / 4, CACHE_LINE = 64 };
+enum { F32_LANES = VEC_BYTES / 4, CACHE_LINE = 64, MOST_DISTANCES = 128 };
 
 INLINE vu8 load(const void *address) {
   vu8 value;
@@ -73,6 +75,27 @@ INLINE vf32 i32_to_f32(vi32 value) {
 // Rounded and saturated.
 INLINE void store_f32_as_u8(uint8_t *address, vf32 value) {
   store_i32_as_u8(address, round_f32(min_f32(value, splat_f32(UINT8_MAX))));
+}
+
+// Transposes the square that 16 / size vectors make in each of their 16-byte blocks. `size` is 4 or 8.
+INLINE void transpose_blocks(vu8 *rows, int size) {
+  vu8 pairs[4] = {rows[0], rows[1]};
+  if (size == 4)
+    UNROLLED_FOR(int i = 0; i < 2; i++) {
+      pairs[i] = zip_low_32(rows[2 * i], rows[2 * i + 1]);
+      pairs[i + 2] = zip_high_32(rows[2 * i], rows[2 * i + 1]);
+    }
+  UNROLLED_FOR(int i = 0; i < 16 / size; i += 2) {
+    rows[i] = zip_low_64(pairs[i], pairs[i + 1]);
+    rows[i + 1] = zip_high_64(pairs[i], pairs[i + 1]);
+  }
+}
+
+// Lane i of columns[j] gets element j of the 16 bytes at address + i · stride.
+INLINE void load_transposed(vu8 *columns, const void *address, size_t stride, int size) {
+  UNROLLED_FOR(int i = 0; i < 16 / size; i++)
+    columns[i] = load_blocks((const uint8_t *)address + i * stride, 16 / size * stride);
+  transpose_blocks(columns, size);
 }
 
 // Taps for dot2_u8 and dot2_i16, to be broadcast with splat_u32.

@@ -50,6 +50,26 @@ INLINE vu16 mulhrs_i16(vu16 a, vu16 b) {
   return high + high + (((a * b >> 14) + 1) >> 1);
 }
 
+INLINE vu8 add_distances(vu8 sums, vu8 a, vu8 b) {
+  return (vu8)((vu64)sums + (vu64)_mm_sad_epu8((__m128i)a, (__m128i)b));
+}
+
+INLINE vu64 widen_distances(vu8 sums) {
+  return (vu64)sums;
+}
+
+INLINE vf32 between_f32(vf32 before, vf32 after) {
+  return _mm_shuffle_ps(before, after, _MM_SHUFFLE(2, 1, 2, 1));
+}
+
+INLINE vu8 zip_low_8(vu8 a, vu8 b) {
+  return (vu8)_mm_unpacklo_epi8((__m128i)a, (__m128i)b);
+}
+
+INLINE vu8 zip_high_8(vu8 a, vu8 b) {
+  return (vu8)_mm_unpackhi_epi8((__m128i)a, (__m128i)b);
+}
+
 INLINE vu16 zip_low_16(vu16 a, vu16 b) {
   return (vu16)_mm_unpacklo_epi16((__m128i)a, (__m128i)b);
 }

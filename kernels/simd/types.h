@@ -11,6 +11,7 @@ typedef uint16_t vu16 __attribute__((vector_size(VEC_BYTES)));
 typedef int16_t vi16 __attribute__((vector_size(VEC_BYTES)));
 typedef uint32_t vu32 __attribute__((vector_size(VEC_BYTES)));
 typedef int32_t vi32 __attribute__((vector_size(VEC_BYTES)));
+typedef uint64_t vu64 __attribute__((vector_size(VEC_BYTES)));
 typedef float vf32 __attribute__((vector_size(VEC_BYTES)));
 typedef double vf64 __attribute__((vector_size(VEC_BYTES)));
 
