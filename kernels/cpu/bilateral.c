@@ -1,187 +1,237 @@
 // The bilateral filter. Two pixels give each other the same weight, so each pair's exponential is computed
-// once: a row is weighed against itself and each row below it, and both sides add the weights to their sums.
+// once: a pixel is weighed against the half of its neighbours that follow it, and both add to their sums.
+//
+// Each lane of a vector works on its own band of rows. A neighbour is then simply another whole vector.
 #include "cpu/float_rows.h"
 #include "taps.h"
 
 #include <math.h>
 
-// A plane is one channel of one row of a strip, as floats, with a margin on either side.
-enum { STRIP = 256, MARGIN = 32, PLANE = STRIP + 2 * MARGIN + 16 };
+enum { MAX_NEIGHBOURS = MAX_KSIZE * MAX_KSIZE / 2, SQUARE = 4, AT_ONCE = 4 };
+enum { GROUP_CELLS = 4096 / VEC_BYTES }; // so many neighbours' cells stay in the first cache
 
 // A weight 2^x is first the float 4 · (255 + x), whose bits hold x + 127 with 16 bits of fraction. Weights
 // below 2^-60 are raised to it: that is too little to matter, and not yet denormal.
 enum { EXPONENT_SCALE = 4, EXPONENT_OF_ONE = 255, LEAST_EXPONENT = -60 };
+static const float OWN_WEIGHT = 0.5F; // exponentiate halves the others too
+
+// One channel of a pixel. The first channel's `weight` stands for all.
+typedef struct Cell {
+  vf32 value, sum, weight;
+} Cell;
+
+typedef struct Neighbour {
+  int dx, dy;
+  float space_exponent;
+} Neighbour;
 
 typedef struct BilateralJob {
   CpuJob job;
   CpuFilter filter;
   Tiling tiling;
-  float scale;                     // pixels are multiplied by this, so that a squared distance is an exponent
-  int half_widths[MAX_RADIUS + 1]; // of the disc, by dy
-  float space_exponents[MAX_RADIUS + 1][MAX_KSIZE]; // by dy and dx + MAX_RADIUS
+  float scale;   // pixels are multiplied by this, so that a squared distance is an exponent
+  int row_cells; // in the ring
+  // The following neighbours, lowest row first. There is an even number of them.
+  int at_least_below[MAX_RADIUS + 1]; // how many, by dy
+  Neighbour neighbours[MAX_NEIGHBOURS];
 } BilateralJob;
 
-// Each points at the strip's first pixel in its first plane.
-typedef struct Row {
-  float *pixels; // a plane a channel
-  float *sums;   // a plane a channel, then one of weights
-} Row;
-
-// A strip's scratch memory: a ring of rows, and the weights between two of them, a plane for each dx.
-typedef struct Strip {
+typedef struct Tile {
   const BilateralJob *plan;
-  Range columns;
-  int radius;
-  float *ring, *weights;
-} Strip;
+  Range columns, rows;
+  int radius, lane_rows;
+  Cell *ring;   // radius + 1 rows
+  float *lines; // a row for each lane, on its way in or out
+} Tile;
 
-INLINE Row row_at(const Strip *strip, int y, int channels) {
-  float *pixels = strip->ring + (y + strip->radius) % (strip->radius + 1) * (2 * channels + 1) * PLANE;
-  return (Row){pixels, pixels + channels * PLANE};
+// Points at the tile's first column. There is room for two radii on either side.
+INLINE Cell *row_at(const Tile *tile, int y, int channels) {
+  return tile->ring + (y + tile->radius) % (tile->radius + 1) * tile->plan->row_cells +
+         2 * tile->radius * channels;
 }
 
-// Shifted into place, the bits of an exponent with fraction f make a float with mantissa 1 + f. That exceeds
-// 2^f by about c · f · (1 - f), with c constant (to 0.27%) or linear in f (to 0.012%). A result moves by at
-// most that share of half the pixels' range.
-INLINE vf32 weight_of(vf32 exponent, bool precise) {
-  const vu16 bits = (vu16)max_f32(exponent, splat_f32(EXPONENT_SCALE * (EXPONENT_OF_ONE + LEAST_EXPONENT)));
-  const vu16 c =
-      precise ? (vu16)splat_u32(19972) + mulhi_u16(bits, (vu16)splat_u32(5120)) : (vu16)splat_u32(22272);
-  const vu16 excess = mulhi_u16(mulhi_u16(bits, c), ~bits);
-  return (vf32)((vu32)(bits - excess) << 7);
+// Turns exponents into weights, a stage at a time so that no instruction waits for the one before it.
+//
+// Shifted into place, the bits of an exponent with fraction f make a float with mantissa 1 + f. So f is first
+// multiplied by (2^f - 1) / f, taken as a line (to 0.27%) or a parabola (to 0.012%). A result moves by at
+// most that share of half the pixels' range. The exponent's whole part is multiplied by nearly 1, and
+// loses 1.
+INLINE void exponentiate(vf32 *values, int count, bool precise) {
+  const vf32 least = splat_f32(EXPONENT_SCALE * (EXPONENT_OF_ONE + LEAST_EXPONENT));
+  vu16 bits[AT_ONCE], factors[AT_ONCE];
+  UNROLLED_FOR(int i = 0; i < count; i++)
+    bits[i] =
+        INTEGER_MIN_IS_FASTER ? (vu16)max_i32((vi32)values[i], (vi32)least) : (vu16)max_f32(values[i], least);
+  UNROLLED_FOR(int i = 0; i < count; i++)
+    factors[i] =
+        precise ? mulhi_u16(bits[i], (vu16)splat_u32(5120)) + (vu16)splat_u32(14852) : (vu16)splat_u32(22272);
+  UNROLLED_FOR(int i = 0; i < count; i++)
+    factors[i] = mulhi_u16(bits[i], factors[i]);
+  UNROLLED_FOR(int i = 0; i < count; i++)
+    factors[i] += (vu16)splat_u32(word_pair(precise ? 45564 : 43264, UINT16_MAX));
+  UNROLLED_FOR(int i = 0; i < count; i++)
+    bits[i] = mulhi_u16(bits[i], factors[i]);
+  UNROLLED_FOR(int i = 0; i < count; i++)
+    values[i] = (vf32)((vu32)bits[i] << 7);
 }
 
-// Splits a row into planes, and starts each sum with the pixel itself.
-INLINE void start_row(const Strip *strip, int y, int channels, bool is_float) {
-  const BilateralJob *plan = strip->plan;
-  const Row row = row_at(strip, y, channels);
-  load_float_row(&plan->filter, plan->job.in, y, strip->columns,
-                 (FloatRow){row.pixels, 1, PLANE, plan->scale}, channels, is_float);
-  for (int x = 0; x < strip->columns.end - strip->columns.begin; x += F32_LANES)
-    UNROLLED_FOR(int c = 0; c <= channels; c++)
-      store_f32(row.sums + c * PLANE + x, c < channels ? load_f32(row.pixels + c * PLANE + x) : splat_f32(1));
+// Reads row y of each lane's band, and starts each sum with the pixel itself.
+INLINE void start_row(const Tile *tile, int y, int channels, bool is_float) {
+  const BilateralJob *plan = tile->plan;
+  const int margin = tile->radius * channels, pitch = plan->row_cells;
+  for (int lane = 0; lane < F32_LANES; lane++)
+    load_float_row(&plan->filter, plan->job.in, tile->rows.begin + lane * tile->lane_rows + y, tile->columns,
+                   tile->lines + lane * pitch + margin, channels, is_float);
+  const int count = (tile->columns.end - tile->columns.begin) * channels + 2 * margin;
+  const float scale = plan->scale, *lines = tile->lines;
+  Cell *cells = row_at(tile, y, channels) - margin;
+  for (int i = 0; i < count; i += SQUARE) {
+    vu8 square[SQUARE];
+    load_transposed(square, lines + i, pitch * sizeof(float), sizeof(float));
+    UNROLLED_FOR(int j = 0; j < SQUARE; j++) {
+      const vf32 value = (vf32)square[j] * scale;
+      cells[i + j] = (Cell){value, value * OWN_WEIGHT, splat_f32(OWN_WEIGHT)};
+    }
+  }
 }
 
-// Two vectors at a time where the registers allow, to have independent work in flight.
-INLINE int vectors_at_once(int channels) {
-  return channels == 1 ? 2 : VEC_REGISTERS > 16 ? 2 : 1;
-}
-
-typedef vf32 Sums[2][MAX_CHANNELS + 1];
-
-INLINE void load_planes(Sums values, const float *planes, int count, int channels) {
-  UNROLLED_FOR(int v = 0; v < vectors_at_once(channels); v++)
-    UNROLLED_FOR(int c = 0; c < count; c++)
-      values[v][c] = (vf32)in_register(load(planes + c * PLANE + v * F32_LANES));
-}
-
-INLINE void store_sums(float *planes, Sums sums, int channels) {
-  UNROLLED_FOR(int v = 0; v < vectors_at_once(channels); v++)
-    UNROLLED_FOR(int c = 0; c <= channels; c++)
-      store_f32(planes + c * PLANE + v * F32_LANES, sums[v][c]);
-}
-
-INLINE void add_weighted(vf32 *sums, vf32 weight, const vf32 *pixel, int channels) {
-  UNROLLED_FOR(int c = 0; c < channels; c++)
-    sums[c] = fma_f32(weight, pixel[c], sums[c]);
-  sums[channels] += weight;
-}
-
-INLINE vf32 color_distance(const vf32 *a, const vf32 *b, int channels) {
-  vf32 distance = channels == 1 ? a[0] - b[0] : abs_f32(a[0] - b[0]);
+INLINE vf32 color_distance(const Cell *a, const Cell *b, int channels) {
+  vf32 distance = channels == 1 ? a->value - b->value : abs_f32(a->value - b->value);
   UNROLLED_FOR(int c = 1; c < channels; c++)
-    distance += abs_f32(a[c] - b[c]);
+    distance += abs_f32(a[c].value - b[c].value);
   return distance;
 }
 
-// Computes the weights between `upper` at x and `lower` at x + dx, and adds them to the upper sums.
-INLINE void weigh_rows(const Strip *strip, Row upper, Row lower, int dy, Range dxs, int channels,
-                       bool precise) {
-  const float *space_exponents = strip->plan->space_exponents[dy] + MAX_RADIUS;
-  const int end = strip->columns.end - strip->columns.begin + max_int(0, -dxs.begin);
-  float *const weights = strip->weights;
-  for (int x = -round_up(dxs.end - 1, F32_LANES); x < end; x += vectors_at_once(channels) * F32_LANES) {
-    Sums centre, other, sums;
-    load_planes(centre, upper.pixels + x, channels, channels);
-    load_planes(sums, upper.sums + x, channels + 1, channels);
-    for (int dx = dxs.begin; dx < dxs.end; dx++) {
-      load_planes(other, lower.pixels + x + dx, channels, channels);
-      const vf32 space_exponent = splat_f32(space_exponents[dx]);
-      UNROLLED_FOR(int v = 0; v < vectors_at_once(channels); v++) {
-        const vf32 distance = color_distance(centre[v], other[v], channels);
-        const vf32 weight = weight_of(fma_f32(-distance, distance, space_exponent), precise);
-        *(vf32 *)(weights + dx * PLANE + x + v * F32_LANES) = weight;
-        add_weighted(sums[v], weight, other[v], channels);
-      }
-    }
-    store_sums(upper.sums + x, sums, channels);
+INLINE void add_weighted(Cell *to, const Cell *from, vf32 weight, int channels) {
+  to->weight += weight;
+  UNROLLED_FOR(int c = 0; c < channels; c++)
+    to[c].sum = fma_f32(weight, from[c].value, to[c].sum);
+}
+
+// A pixel whose sums are in registers. A single channel's would wait for each other, so it alternates two.
+typedef struct Centre {
+  char *address;
+  Cell cells[MAX_CHANNELS];
+} Centre;
+
+INLINE void weigh_pairs(Centre *centre, const ptrdiff_t *offsets, const vf32 *space_exponents, int count,
+                        int channels, bool precise) {
+  Cell *others[AT_ONCE];
+  vf32 weights[AT_ONCE];
+  UNROLLED_FOR(int i = 0; i < count; i++) {
+    others[i] = (Cell *)(centre->address + offsets[i]);
+    weights[i] = color_distance(centre->cells, others[i], channels);
+  }
+  UNROLLED_FOR(int i = 0; i < count; i++)
+    weights[i] = fma_f32(-weights[i], weights[i], space_exponents[i]);
+  exponentiate(weights, count, precise);
+  __asm__ volatile("" ::: "memory"); // the neighbours' values are better loaded again than kept
+  UNROLLED_FOR(int i = 0; i < count; i++) {
+    add_weighted(centre->cells + (channels == 1 ? i % 2 : 0), others[i], weights[i], channels);
+    add_weighted(others[i], centre->cells, weights[i], channels);
   }
 }
 
-// Adds the same weights to the lower sums.
-INLINE void return_weights(const Strip *strip, Row upper, Row lower, Range dxs, int channels) {
-  const int width = strip->columns.end - strip->columns.begin;
-  const float *const weights = strip->weights;
-  for (int x = 0; x < width; x += vectors_at_once(channels) * F32_LANES) {
-    Sums other, sums;
-    load_planes(sums, lower.sums + x, channels + 1, channels);
-    for (int dx = dxs.begin; dx < dxs.end; dx++) {
-      load_planes(other, upper.pixels + x - dx, channels, channels);
-      UNROLLED_FOR(int v = 0; v < vectors_at_once(channels); v++)
-        add_weighted(sums[v], (vf32)in_register(load(weights + dx * PLANE + x - dx + v * F32_LANES)),
-                     other[v], channels);
-    }
-    store_sums(lower.sums + x, sums, channels);
+INLINE void weigh_pixel(Cell *pixel, const ptrdiff_t *offsets, const vf32 *space_exponents, ptrdiff_t count,
+                        int channels, bool precise) {
+  Centre centre = {(char *)pixel};
+  UNROLLED_FOR(int c = 0; c < channels; c++)
+    centre.cells[c] = pixel[c];
+  ptrdiff_t i = 0;
+  for (; i + AT_ONCE <= count; i += AT_ONCE)
+    weigh_pairs(&centre, offsets + i, space_exponents + i, AT_ONCE, channels, precise);
+  if (i < count)
+    weigh_pairs(&centre, offsets + i, space_exponents + i, AT_ONCE / 2, channels, precise);
+  if (channels == 1) {
+    centre.cells[0].sum += centre.cells[1].sum;
+    centre.cells[0].weight += centre.cells[1].weight;
   }
+  UNROLLED_FOR(int c = 0; c < channels; c++)
+    pixel[c].sum = centre.cells[c].sum;
+  pixel->weight = centre.cells[0].weight;
 }
 
-INLINE void finish_row(const Strip *strip, int y, int channels, bool is_float) {
-  const BilateralJob *plan = strip->plan;
-  const float *sums = row_at(strip, y, channels).sums;
-  const int width = strip->columns.end - strip->columns.begin;
-  uint8_t *restrict out = plan->job.out + y * plan->filter.image.out_pitch;
-  out += strip->columns.begin * channels * (is_float ? sizeof(float) : 1);
-  for (int x = 0; x < width; x++) {
-    const float reciprocal = 1 / (sums[channels * PLANE + x] * plan->scale);
+// Weighs each pixel of row y against a group of its neighbours.
+INLINE void weigh_row(const Tile *tile, int y, Range group, int channels, bool precise) {
+  const BilateralJob *plan = tile->plan;
+  Cell *row = row_at(tile, y, channels);
+  ptrdiff_t offsets[GROUP_CELLS]; // in bytes
+  vf32 space_exponents[GROUP_CELLS];
+  int count = 0;
+  for (; count < group.end - group.begin; count++) {
+    const Neighbour *neighbour = &plan->neighbours[group.begin + count];
+    offsets[count] =
+        (char *)(row_at(tile, y + neighbour->dy, channels) + neighbour->dx * channels) - (char *)row;
+    space_exponents[count] = splat_f32(neighbour->space_exponent);
+  }
+  const Cell *end = row + (tile->columns.end - tile->columns.begin + tile->radius) * channels;
+  for (Cell *pixel = row - tile->radius * channels; pixel < end; pixel += channels)
+    weigh_pixel(pixel, offsets, space_exponents, count, channels, precise);
+}
+
+INLINE void store_line(uint8_t *restrict out, const float *restrict line, int count, bool is_float) {
+  if (is_float)
+    memcpy(out, line, count * sizeof(float));
+  else
+    for (int i = 0; i < count; i++)
+      out[i] = (uint8_t)(int)(line[i] + 0.5F);
+}
+
+INLINE void finish_row(const Tile *tile, int y, int channels, bool is_float) {
+  const BilateralJob *plan = tile->plan;
+  const int count = (tile->columns.end - tile->columns.begin) * channels, pitch = plan->row_cells;
+  const float unscale = 1 / plan->scale;
+  float *lines = tile->lines;
+  Cell *cells = row_at(tile, y, channels);
+  for (int i = 0; i < count; i += channels) {
+    const vf32 reciprocal = unscale / cells[i].weight;
     UNROLLED_FOR(int c = 0; c < channels; c++)
-      if (is_float)
-        ((float *)out)[x * channels + c] = sums[c * PLANE + x] * reciprocal;
-      else
-        out[x * channels + c] = (uint8_t)(int)(sums[c * PLANE + x] * reciprocal + 0.5F);
+      cells[i + c].sum *= reciprocal;
   }
-}
-
-INLINE void filter_tile(const Strip *strip, Range band, int channels, bool is_float) {
-  const int radius = strip->radius;
-  for (int y = band.begin - 2 * radius; y < band.end; y++) {
-    start_row(strip, y + radius, channels, is_float);
-    // Rows above the band only lend their weights to rows within it.
-    for (int dy = max_int(0, band.begin - y); dy <= radius; dy++) {
-      const int half_width = strip->plan->half_widths[dy];
-      const Range dxs = {dy == 0 ? 1 : -half_width, half_width + 1};
-      const Row upper = row_at(strip, y, channels), lower = row_at(strip, y + dy, channels);
-      weigh_rows(strip, upper, lower, dy, dxs, channels, is_float);
-      return_weights(strip, upper, lower, dxs, channels);
+  for (int i = 0; i < count; i += F32_LANES)
+    UNROLLED_FOR(int lane = 0; lane < F32_LANES; lane += SQUARE) {
+      vu8 square[SQUARE];
+      load_transposed(square, (const float *)&cells[i].sum + lane, sizeof(Cell), sizeof(float));
+      UNROLLED_FOR(int j = 0; j < SQUARE; j++)
+        store(lines + (lane + j) * pitch + i, square[j]);
     }
-    if (y >= band.begin)
-      finish_row(strip, y, channels, is_float);
+  uint8_t *out = plan->job.out + tile->columns.begin * channels * (is_float ? sizeof(float) : 1);
+  for (int row = tile->rows.begin + y; row < tile->rows.end; row += tile->lane_rows, lines += pitch)
+    store_line(out + row * plan->filter.image.out_pitch, lines, count, is_float);
+}
+
+INLINE void filter_tile(const Tile *tile, int channels, bool is_float) {
+  const int radius = tile->radius;
+  const int group = GROUP_CELLS / channels / AT_ONCE * AT_ONCE;
+  for (int y = -2 * radius; y < tile->lane_rows; y++) {
+    start_row(tile, y + radius, channels, is_float);
+    // Rows above the band only lend their weights to rows within it.
+    const int count = y < -radius ? 0 : round_up(tile->plan->at_least_below[max_int(0, -y)], 2);
+    for (int first = 0; first < count; first += group)
+      weigh_row(tile, y, block_at(first, group, count), channels, is_float);
+    if (y >= 0)
+      finish_row(tile, y, channels, is_float);
   }
 }
 
-INLINE void filter_piece(const BilateralJob *plan, int piece, float *scratch, bool is_float) {
+INLINE void filter_piece(const BilateralJob *plan, int piece, Cell *scratch, bool is_float) {
   const CpuImage *image = &plan->filter.image;
   const Tiling tiling = plan->tiling;
-  const int ksize = plan->filter.ksize;
-  const Range band = share_of(image->height, 1, piece / tiling.strips, tiling.bands);
-  const Strip strip = {plan, share_of(image->width, F32_LANES, piece % tiling.strips, tiling.strips),
-                       ksize / 2, .ring = scratch + MARGIN + ksize * PLANE,
-                       .weights = scratch + MARGIN + ksize / 2 * PLANE};
+  const int radius = plan->filter.ksize / 2;
+  const Range rows = share_of(image->height, F32_LANES, piece / tiling.strips, tiling.bands);
+  const Tile tile = {plan,
+                     share_of(image->width, 1, piece % tiling.strips, tiling.strips),
+                     rows,
+                     radius,
+                     ceil_div(rows.end - rows.begin, F32_LANES),
+                     scratch,
+                     (float *)(scratch + (radius + 1) * plan->row_cells)};
   if (image->channels == 1)
-    filter_tile(&strip, band, 1, is_float);
+    filter_tile(&tile, 1, is_float);
   else if (image->channels == 3)
-    filter_tile(&strip, band, 3, is_float);
+    filter_tile(&tile, 3, is_float);
   else
-    filter_tile(&strip, band, 4, is_float);
+    filter_tile(&tile, 4, is_float);
 }
 
 static void filter_u8(const void *plan, int piece, void *scratch) {
@@ -192,28 +242,38 @@ static void filter_f32(const void *plan, int piece, void *scratch) {
   filter_piece(plan, piece, scratch, true);
 }
 
+static void plan_neighbours(BilateralJob *plan) {
+  const int radius = plan->filter.ksize / 2;
+  const double space_factor = -M_LOG2E / 2 / (plan->filter.sigma_space * plan->filter.sigma_space);
+  for (int dy = radius, count = 0; dy >= 0; dy--) {
+    for (int dx = dy == 0 ? 1 : -radius; dx <= radius; dx++)
+      if (dx * dx + dy * dy <= radius * radius)
+        plan->neighbours[count++] = (Neighbour){
+            dx, dy, (float)(EXPONENT_SCALE * (EXPONENT_OF_ONE + space_factor * (dx * dx + dy * dy)))};
+    plan->at_least_below[dy] = count;
+  }
+}
+
 CpuJob *plan_bilateral(const CpuFilter *filter, const CpuExecutor *executor) {
   const CpuImage *image = &filter->image;
-  const int ksize = filter->ksize, radius = ksize / 2;
+  const int ksize = filter->ksize, radius = ksize / 2, lane_rows = ceil_div(image->height, F32_LANES);
   BilateralJob plan = {.filter = *filter,
                        .scale = (float)(sqrt(EXPONENT_SCALE * M_LOG2E / 2) / filter->sigma_color)};
-  const double space_factor = -M_LOG2E / 2 / (filter->sigma_space * filter->sigma_space);
-  for (int dy = 0; dy <= radius; dy++)
-    for (int dx = -radius; dx <= radius; dx++) {
-      plan.space_exponents[dy][dx + MAX_RADIUS] =
-          (float)(EXPONENT_SCALE * (EXPONENT_OF_ONE + space_factor * (dx * dx + dy * dy)));
-      if (dx * dx + dy * dy <= radius * radius)
-        plan.half_widths[dy] = dx;
-    }
+  plan_neighbours(&plan);
+  const size_t column_bytes = sizeof(Cell) * (radius + 1) * image->channels;
   const Workload workload = {image->width,
-                             image->height,
-                             .least_width = 64,
-                             .most_width = STRIP,
-                             .extra_columns = 2 * F32_LANES,
+                             lane_rows,
+                             .least_width = 16,
+                             .most_width =
+                                 max_int(16 * ksize, (int)(level2_cache_bytes() / 2 / column_bytes)),
+                             .extra_columns = ksize,
                              .extra_rows = ceil_div(radius, 2),
-                             .cycles = 2.0 * ksize * ksize * image->width * image->height / F32_LANES};
+                             .cycles = 1.5 * ksize * ksize * image->width * lane_rows};
   plan.tiling = job_tile(&plan.job, &workload, executor);
+  // The last transposed square of a row may reach a vector's lanes beyond it.
+  const int row_pixels = share_at_most(image->width, 1, plan.tiling.strips) + 4 * radius;
+  plan.row_cells = round_up(row_pixels * image->channels, F32_LANES) + F32_LANES;
   plan.job.work = image->is_float ? filter_f32 : filter_u8;
-  plan.job.scratch_bytes = sizeof(float) * PLANE * (ksize + (radius + 1) * (2 * image->channels + 1));
+  plan.job.scratch_bytes = plan.row_cells * (sizeof(Cell) * (radius + 1) + sizeof(vf32));
   return job_create(&plan.job, sizeof plan, executor);
 }

@@ -143,7 +143,7 @@ static void filter_tile(const void *context, int piece, void *scratch) {
            x < round_up(length, BLOCK) + padded_length - length; x += F32_LANES)
         store_f32(row + x, (vf32){0});
       load_float_row(&plan->filter, plan->job.in, top + part * plan->rows + y - radius, columns,
-                     (FloatRow){row + radius * channels, channels, 1, 1}, channels, image->is_float);
+                     row + radius * channels, channels, image->is_float);
       tame &= !image->is_float || is_tame(row, padded_length);
     }
   if (tame)
