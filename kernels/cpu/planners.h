@@ -6,6 +6,7 @@
 #pragma GCC optimize("no-tree-ter", "no-tree-reassoc", "no-code-hoisting")
 #endif
 
+#include "cpu/fixed_kernel.h"
 #include "cpu/job.h"
 #include "simd/simd.h"
 
@@ -18,6 +19,8 @@ CpuFilterPlanner plan_box PER_ISA(plan_box);
 CpuFilterPlanner plan_sobel PER_ISA(plan_sobel);
 CpuFilterPlanner plan_filter2d PER_ISA(plan_filter2d);
 CpuFilterPlanner plan_filter2d_by_fft PER_ISA(plan_filter2d_by_fft);
+CpuJob *plan_filter2d_fixed(const CpuFilter *filter, const FixedKernel *kernel, const CpuExecutor *executor)
+    PER_ISA(plan_filter2d_fixed);
 CpuFilterPlanner plan_median PER_ISA(plan_median);
 CpuFilterPlanner plan_bilateral PER_ISA(plan_bilateral);
 CpuGemmPlanner plan_gemm_f32 PER_ISA(plan_gemm_f32);
