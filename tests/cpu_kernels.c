@@ -78,6 +78,14 @@ static void a_nan_stays_in_its_window(void **state G_GNUC_UNUSED) {
   }
 }
 
+static void assert_within_a_level(const CpuFilter *bytes, const uint8_t *in, const CpuFilter *floats,
+                                  const float *same_in) {
+  g_autofree uint8_t *out = filtered(kernels->filter2d, bytes, in, 1);
+  g_autofree float *expected = filtered(kernels->filter2d, floats, same_in, 1);
+  for (size_t i = 0; i < count_of(&bytes->image); i++)
+    assert_true(fabsf(out[i] - CLAMP(expected[i], 0, 255)) < 1);
+}
+
 // From gains that 16-bit sums can hold to those that saturate most pixels.
 static void filter2d_of_bytes_takes_any_gain(void **state G_GNUC_UNUSED) {
   float coefficients[11 * 11];
@@ -89,11 +97,78 @@ static void filter2d_of_bytes_takes_any_gain(void **state G_GNUC_UNUSED) {
       const CpuFilter floats = {packed(true, 70, 20, 3), ksize, .coefficients = coefficients};
       g_autofree uint8_t *in = noise(&bytes.image);
       g_autofree float *same_in = noise(&floats.image);
-      g_autofree uint8_t *out = filtered(kernels->filter2d, &bytes, in, 1);
-      g_autofree float *expected = filtered(kernels->filter2d, &floats, same_in, 1);
-      for (size_t i = 0; i < count_of(&bytes.image); i++)
-        assert_true(fabsf(out[i] - CLAMP(expected[i], 0, 255)) < 1);
+      assert_within_a_level(&bytes, in, &floats, same_in);
     }
+}
+
+// Rounding a kernel hurts most where each pixel is black or white.
+static void filter2d_of_bytes_is_within_a_level_at_worst(void **state G_GNUC_UNUSED) {
+  g_autoptr(GRand) dice = g_rand_new_with_seed(1);
+  float coefficients[9 * 9];
+  for (int round = 0; round < 120; round++) {
+    const int ksize = 3 + round % 4 * 2;
+    const double least = round % 3 - 1, gain = g_rand_double_range(dice, 0.5, 5) / (ksize * ksize);
+    for (int i = 0; i < ksize * ksize; i++)
+      coefficients[i] = (float)(gain * g_rand_double_range(dice, least, 1.1));
+    coefficients[round % (ksize * ksize)] += round % 5 == 0 ? 0.9F : 0;
+    const CpuFilter bytes = {packed(false, 130, 40, 1), ksize, .coefficients = coefficients};
+    const CpuFilter floats = {packed(true, 130, 40, 1), ksize, .coefficients = coefficients};
+    g_autofree uint8_t *in = noise(&bytes.image);
+    g_autofree float *same_in = noise(&floats.image);
+    for (size_t i = 0; i < count_of(&bytes.image); i++)
+      same_in[i] = in[i] = in[i] < i % 130 * 2 ? 255 : 0;
+    assert_within_a_level(&bytes, in, &floats, same_in);
+  }
+}
+
+static int otsu_by_histogram(const uint8_t *pixels, size_t count) {
+  double counts[256] = {0}, sum = 0, dark = 0, dark_sum = 0, best = 0;
+  for (size_t i = 0; i < count; i++) {
+    counts[pixels[i]]++;
+    sum += pixels[i];
+  }
+  int best_level = 0;
+  for (int level = 0; dark + counts[level] < (double)count; level++) {
+    dark += counts[level];
+    dark_sum += level * counts[level];
+    const double light = (double)count - dark, distance = (sum - dark_sum) / light - dark_sum / fmax(dark, 1);
+    if (dark * light * distance * distance > best) {
+      best = dark * light * distance * distance;
+      best_level = level;
+    }
+  }
+  return best_level;
+}
+
+// Up to five peaks: single levels, bells, or with tails so long that every threshold is nearly as good.
+static void paint_peaks(uint8_t *pixels, size_t count, GRand *dice) {
+  for (int peaks = g_rand_int_range(dice, 1, 6); peaks > 0 && count > 0; peaks--) {
+    const double centre = g_rand_double_range(dice, -10, 265), spread = pow(g_rand_double(dice), 3) * 60;
+    const bool long_tails = g_rand_boolean(dice);
+    for (size_t i = 0; i < count; i++) {
+      const double u = g_rand_double_range(dice, -0.9999, 0.9999);
+      const double level = centre + spread * (long_tails ? u / sqrt(1 - u * u) : atanh(u));
+      pixels[i] = (uint8_t)CLAMP(level, 0, 255);
+    }
+    count = (size_t)((double)count * g_rand_double(dice));
+  }
+}
+
+static void otsu_finds_the_level_of_any_histogram(void **state G_GNUC_UNUSED) {
+  g_autoptr(GRand) dice = g_rand_new_with_seed(1);
+  for (int round = 0; round < 600; round++) {
+    const CpuThreshold otsu = {packed(false, 91 + round % 70, round % 100 ? 23 : 5000, 1), CPU_OTSU,
+                               .maxval = 1};
+    const size_t count = count_of(&otsu.image);
+    g_autofree uint8_t *in = g_malloc(count), *out = g_malloc(count);
+    paint_peaks(in, count, dice);
+    CpuJob *job = kernels->threshold(&otsu, &(CpuExecutor){3, one_by_one});
+    cpu_run(job, in, NULL, out);
+    free(job);
+    const int level = otsu_by_histogram(in, count);
+    for (size_t i = 0; i < count; i++)
+      assert_true(out[i] == (in[i] > level));
+  }
 }
 
 static void threads_change_no_pixel(void **state G_GNUC_UNUSED) {
@@ -104,9 +179,13 @@ static void threads_change_no_pixel(void **state G_GNUC_UNUSED) {
     const struct {
       CpuFilterPlanner *planner;
       int ksize;
-    } cases[] = {{kernels->gaussian, 3}, {kernels->gaussian, 31}, {kernels->median, 5}, {kernels->box, 7}};
+    } cases[] = {{kernels->gaussian, 3},
+                 {kernels->gaussian, 31},
+                 {kernels->median, 5},
+                 {kernels->box, 7},
+                 {kernels->bilateral, 5}};
     for (size_t j = 0; j < G_N_ELEMENTS(cases); j++) {
-      const CpuFilter filter = {images[i], cases[j].ksize};
+      const CpuFilter filter = {images[i], cases[j].ksize, .sigma_color = 40, .sigma_space = 2};
       g_autofree void *alone = filtered(cases[j].planner, &filter, in, 1);
       g_autofree void *shared = filtered(cases[j].planner, &filter, in, 23);
       assert_true(memcmp(alone, shared, images[i].out_pitch * images[i].height) == 0);
@@ -119,6 +198,8 @@ int main(void) {
       cmocka_unit_test(medians_of_negative_floats_are_right),
       cmocka_unit_test(a_nan_stays_in_its_window),
       cmocka_unit_test(filter2d_of_bytes_takes_any_gain),
+      cmocka_unit_test(filter2d_of_bytes_is_within_a_level_at_worst),
+      cmocka_unit_test(otsu_finds_the_level_of_any_histogram),
       cmocka_unit_test(threads_change_no_pixel),
   };
   const CpuKernels *variants[CPU_MAX_INSTRUCTION_SETS];

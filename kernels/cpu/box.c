@@ -36,7 +36,7 @@ INLINE void short_column(const void *constants, const Column *column) {
   const uint16_t half = ksize * ksize / 2;
   vu16(*history)[PARITIES] = (void *)column->history;
   RowSums sums = {{{0}}};
-  sum_along_short(sums, &box->ungrouped, column);
+  sum_along_short(sums, &box->ungrouped, column, true);
   UNROLLED_FOR(int parity = EVEN; parity <= ODD; parity++) {
     vu16 rows[STEP_ROWS + MAX_SHORT_KSIZE - 1];
     UNROLLED_FOR(int age = 0; age < STEP_ROWS + ksize - 1; age++) {

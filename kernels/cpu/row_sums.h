@@ -18,6 +18,7 @@ typedef struct Term {
 typedef struct RowTaps {
   int count;
   Term terms[MAX_TERMS];
+  uint32_t shared[MAX_SHORT_KSIZE / 2], own[PARITIES]; // for sum_along_shared
 } RowTaps;
 
 typedef vu16 RowSums[STEP_ROWS][PARITIES]; // by age
@@ -31,9 +32,19 @@ static inline uint32_t take_taps(int *pair) {
   return byte_pair(first, second);
 }
 
+static inline void plan_shared_taps(RowTaps *planned, const int *taps, int count) {
+  const int first = taps[0], inner = taps[1], last = taps[count - 1];
+  planned->shared[0] = byte_pair(first, count == 3 ? last : inner);
+  planned->shared[1] = byte_pair(inner, last);
+  planned->own[EVEN] = byte_pair(first, inner - first);
+  planned->own[ODD] = byte_pair(inner - last, last);
+}
+
 // `count` is odd, and the first tap lies `first` pixels from the output.
 static inline void plan_row_taps(RowTaps *planned, const int *taps, int count, int first, int channels) {
   const bool paired = channels == 1;
+  if (count == 3 || count == 5)
+    plan_shared_taps(planned, taps, count);
   for (int i = 0; i < count; i += paired ? 2 : 1) {
     int even[2] = {taps[i], paired && i + 1 < count ? taps[i + 1] : 0};
     int odd[2] = {paired && i > 0 ? taps[i - 1] : 0, taps[i]};
@@ -55,14 +66,29 @@ INLINE void sum_along(RowSums sums, const RowTaps *taps, const Column *column) {
     add_term(sums, column, &taps->terms[i], taps->terms[i].offset);
 }
 
-// For a constant ksize, and taps so small that no offset needs two terms.
-INLINE void sum_along_short(RowSums sums, const RowTaps *taps, const Column *column) {
-  if (column->pixel_bytes != 1) {
-    sum_along(sums, taps, column);
-    return;
+// If a window's taps are equal but for its ends, an even pixel and the next share all of their sum but a
+// term.
+INLINE void sum_along_shared(RowSums sums, const RowTaps *taps, const Column *column) {
+  const int radius = column->ksize / 2;
+  UNROLLED_FOR(int row = 0; row < STEP_ROWS; row++) {
+    const uint8_t *in = column->in[row];
+    vu16 shared = {0};
+    UNROLLED_FOR(int i = 0; i < radius; i++)
+      shared += dot2_u8(load(in + 1 - radius + 2 * i), splat_u32(taps->shared[i]));
+    sums[age_of(row)][EVEN] += shared + dot2_u8(load(in - radius), splat_u32(taps->own[EVEN]));
+    sums[age_of(row)][ODD] += shared + dot2_u8(load(in + radius), splat_u32(taps->own[ODD]));
   }
-  UNROLLED_FOR(int i = 0; i <= column->ksize / 2; i++)
-    add_term(sums, column, &taps->terms[i], 2 * i - column->ksize / 2);
+}
+
+// For a constant ksize, and taps so small that no offset needs two terms.
+INLINE void sum_along_short(RowSums sums, const RowTaps *taps, const Column *column, bool equal_inside) {
+  if (!column->one_channel)
+    sum_along(sums, taps, column);
+  else if (equal_inside)
+    sum_along_shared(sums, taps, column);
+  else
+    UNROLLED_FOR(int i = 0; i <= column->ksize / 2; i++)
+      add_term(sums, column, &taps->terms[i], 2 * i - column->ksize / 2);
 }
 
 INLINE void for_each_column_of_3_or_5(const void *constants, const Step *step, ColumnFunction *function) {

@@ -12,7 +12,7 @@ typedef struct Taps {
 // of each round.
 INLINE void cascade(RowSums sums, const Taps *taps, const Column *column, int differences) {
   vu16(*history)[PARITIES] = (void *)column->history;
-  sum_along_short(sums, &taps->along, column);
+  sum_along_short(sums, &taps->along, column, column->ksize == 3);
   UNROLLED_FOR(int round = 0; round < column->ksize - 1; round++)
     UNROLLED_FOR(int parity = EVEN; parity <= ODD; parity++) {
       history[round][parity] = sums[0][parity];
@@ -32,12 +32,15 @@ INLINE void binomial_column(const void *taps, const Column *column) {
           join_bytes(mulhrs_i16(sums[age_of(row)][EVEN], splat_u16(128)), sums[age_of(row)][ODD] + 128));
 }
 
+typedef struct Sobel {
+  const Taps *taps;
+  int dy; // a constant in each copy of the loop
+} Sobel;
+
 INLINE void sobel_3_column(const void *constants, const Column *column) {
-  const Taps *taps = constants;
+  const Sobel *sobel = constants;
   RowSums sums = {{{0}}};
-  UNROLLED_FOR(int dy = 0; dy <= 2; dy++)
-    if (taps->dy == dy)
-      cascade(sums, taps, column, dy);
+  cascade(sums, sobel->taps, column, sobel->dy);
   UNROLLED_FOR(int row = 0; row < STEP_ROWS; row++)
     store_zipped_16(column->out[row], sums[age_of(row)][EVEN], sums[age_of(row)][ODD]);
 }
@@ -50,6 +53,8 @@ INLINE void sum_down_wide(vu16 *by_age, const Taps *taps, RowPair *pairs, int pa
   // Row sums of a Gaussian are stored less 32768, to be signed. This undoes that, and rounds.
   const vu32 start = splat_u32(scaling == SCALING_GAUSSIAN ? 257 * 32768 : 0);
   vu32 sums[STEP_ROWS][2] = {{start, start}, {start, start}, {start, start}, {start, start}};
+
+#pragma GCC unroll 2
   for (int i = 0; i <= ksize / 2; i++)
     UNROLLED_FOR(int age = 0; age < STEP_ROWS; age++)
       UNROLLED_FOR(int half = 0; half < 2; half++)
@@ -93,7 +98,9 @@ static void binomial_step(const void *restrict taps, const Step *step) {
 }
 
 static void sobel_3_step(const void *restrict taps, const Step *step) {
-  for_each_short_column(taps, step, byte_footprint(2, PARITIES, 2), sobel_3_column, 3);
+  UNROLLED_FOR(int dy = 0; dy <= 2; dy++)
+    if (((const Taps *)taps)->dy == dy)
+      for_each_short_column(&(Sobel){taps, dy}, step, byte_footprint(2, PARITIES, 2), sobel_3_column, 3);
 }
 
 static void wide_gaussian_step(const void *restrict taps, const Step *step) {

@@ -19,33 +19,40 @@ typedef struct StreamJob {
   _Alignas(VEC_BYTES) uint8_t constants[MAX_CONSTANTS];
 } StreamJob;
 
-// The whole rows of one step.
+// The rows of one step: whole ones of the input, and the output from the strip's start.
 typedef struct StepRows {
   const uint8_t *in[STEP_ROWS];
-  uint8_t *out[STEP_ROWS]; // NULL where the output is outside the band
-  uint8_t *sink;           // takes that output, and rows shorter than a column
+  uint8_t *out[STEP_ROWS];
 } StepRows;
 
-INLINE void copy_bytes(uint8_t *to, const uint8_t *from, int count) {
-  if (count < VEC_BYTES) {
-    memcpy(to, from, count);
+// Where a span lies in those rows, in bytes.
+typedef struct Part {
+  ptrdiff_t in, out;
+  uint8_t *patch;    // where its first row is copied to, or NULL if it is read in place
+  int before, bytes; // of the copy: how much precedes the span, and all of it
+  uint8_t *pads[2];  // where the left and the right border go, if it has them
+} Part;
+
+INLINE void copy_rows(uint8_t *to, size_t pitch, const StepRows *rows, ptrdiff_t from, ptrdiff_t bytes) {
+  if (bytes < VEC_BYTES) {
+    for (int row = 0; row < STEP_ROWS; row++)
+      memcpy(to + row * pitch, rows->in[row] + from, bytes);
     return;
   }
-  for (int i = 0; i < count - VEC_BYTES; i += VEC_BYTES) {
-    store(to + i, load(from + i));
-    __asm__(""); // or the compiler turns this short loop into a call
-  }
-  store(to + count - VEC_BYTES, load(from + count - VEC_BYTES));
+  for (ptrdiff_t i = 0; i < bytes - VEC_BYTES; i += VEC_BYTES)
+    UNROLLED_FOR(int row = 0; row < STEP_ROWS; row++)
+      store(to + row * pitch + i, load(rows->in[row] + from + i));
+  UNROLLED_FOR(int row = 0; row < STEP_ROWS; row++)
+    store(to + row * pitch + bytes - VEC_BYTES, load(rows->in[row] + from + bytes - VEC_BYTES));
 }
 
 INLINE void pad_by(const StreamJob *plan, const StepRows *rows, const int *sources, uint8_t *patch, int size,
                    int at_once) {
-  const StepRows copy = *rows;
   const size_t pitch = plan->patch_pitch;
   for (ptrdiff_t i = 0, reach = plan->reach; i < reach; i += at_once) {
     const ptrdiff_t source = sources[i];
     UNROLLED_FOR(int row = 0; row < STEP_ROWS; row++)
-      memcpy(patch + row * pitch + i * size, copy.in[row] + source * size, (size_t)at_once * size);
+      memcpy(patch + row * pitch + i * size, rows->in[row] + source * size, (size_t)at_once * size);
   }
 }
 
@@ -58,87 +65,106 @@ INLINE void pad(const StreamJob *plan, const StepRows *rows, const int *sources,
     pad_by(plan, rows, sources, patch, size, 4);
 }
 
-INLINE void point_at_rows(Span *span, const StreamJob *plan, const StepRows *rows, Range range, int size) {
-  span->length = range.end - range.begin;
-  UNROLLED_FOR(int row = 0; row < STEP_ROWS; row++) {
-    span->in[row] = rows->in[row] + range.begin * size;
-    span->out[row] = rows->out[row] ? rows->out[row] + range.begin * plan->footprint.out_bytes : rows->sink;
+INLINE void point_at_rows(Span *span, const StreamJob *plan, const Part *part, const StepRows *rows,
+                          int size) {
+  UNROLLED_FOR(int row = 0; row < STEP_ROWS; row++)
+    span->out[row] = rows->out[row] + part->out;
+  if (!part->patch) {
+    UNROLLED_FOR(int row = 0; row < STEP_ROWS; row++)
+      span->in[row] = rows->in[row] + part->in;
+    return;
   }
+  copy_rows(part->patch - part->before, plan->patch_pitch, rows, part->in - part->before, part->bytes);
+  if (part->pads[0])
+    pad(plan, rows, plan->before, part->pads[0], size);
+  if (part->pads[1])
+    pad(plan, rows, plan->after, part->pads[1], size);
 }
 
-INLINE void point_at_patch(Span *span, const StreamJob *plan, const StepRows *rows, Range range,
-                           uint8_t *patch, int size) {
-  point_at_rows(span, plan, rows, range, size);
-  const int left = range.begin == 0 ? 0 : plan->reach;
-  const int right = range.end == plan->length ? 0 : plan->reach;
-  const int bytes = (left + span->length + right) * size;
-  uint8_t *start = patch + plan->edge * size;
-  UNROLLED_FOR(int row = 0; row < STEP_ROWS; row++) {
-    copy_bytes(start + row * plan->patch_pitch - left * size, span->in[row] - left * size, bytes);
-    span->in[row] = start + row * plan->patch_pitch;
-  }
-  if (range.begin == 0)
-    pad(plan, rows, plan->before, start - plan->reach * size, size);
-  if (range.end == plan->length)
-    pad(plan, rows, plan->after, start + span->length * size, size);
+// Adds a span to the step. It gets a patch if it holds an end of the row.
+static Part add_span(Step *step, const StreamJob *plan, Range strip, Range range, uint8_t *scratch) {
+  const int size = plan->footprint.in_bytes, reach = plan->reach * size;
+  const int bytes = (range.end - range.begin) * size;
+  const bool starts_row = range.begin == 0, ends_row = range.end == plan->length;
+  Span *span = &step->spans[step->span_count++];
+  span->length = max_int(range.end - range.begin, plan->footprint.lanes);
+  Part part = {range.begin * size, (range.begin - strip.begin) * plan->footprint.out_bytes};
+  if (!starts_row && !ends_row)
+    return part;
+  part.patch = scratch + (starts_row ? 0 : STEP_ROWS * plan->patch_pitch) + plan->edge * size;
+  part.before = starts_row ? 0 : reach;
+  part.bytes = part.before + bytes + (ends_row ? 0 : reach);
+  part.pads[0] = starts_row ? part.patch - reach : NULL;
+  part.pads[1] = ends_row ? part.patch + bytes : NULL;
+  for (int row = 0; row < STEP_ROWS; row++)
+    span->in[row] = part.patch + row * plan->patch_pitch;
+  return part;
 }
 
-INLINE void step_narrow(const StreamJob *plan, StepFunction *function, const StepRows *rows, Step *step,
-                        uint8_t *patch, int size) {
-  Span *span = &step->spans[0];
-  const bool too_short = plan->length < plan->footprint.lanes;
-  step->span_count = 1;
-  point_at_patch(span, plan, rows, (Range){0, plan->length}, patch, size);
-  for (int row = 0; too_short && row < STEP_ROWS; row++) {
-    span->length = plan->footprint.lanes;
-    span->out[row] = rows->sink + row * plan->sink_pitch;
-  }
-  function(plan->constants, step);
-  for (int row = 0; too_short && row < STEP_ROWS; row++)
-    if (rows->out[row])
-      memcpy(rows->out[row], span->out[row], (size_t)plan->length * plan->footprint.out_bytes);
-}
-
-INLINE void step_wide(const StreamJob *plan, StepFunction *function, const StepRows *rows, Step *step,
-                      uint8_t *patches, Range strip, int size) {
-  // The middle goes first, so that the stores to the patches have landed before they are read.
+// The middle goes first, so that the stores to the patches have landed before they are read.
+static void cut_into_spans(Step *step, Part *parts, const StreamJob *plan, Range strip, uint8_t *scratch) {
   const Range middle = {max_int(strip.begin, plan->edge), min_int(strip.end, plan->length - plan->edge)};
-  Span *span = step->spans;
-  point_at_rows(span++, plan, rows, middle, size);
-  if (strip.end == plan->length)
-    point_at_patch(span++, plan, rows, (Range){middle.end, strip.end}, patches, size);
-  if (strip.begin == 0)
-    point_at_patch(span++, plan, rows, (Range){0, middle.begin}, patches + STEP_ROWS * plan->patch_pitch,
-                   size);
-  step->span_count = (int)(span - step->spans);
+  step->span_count = 0;
+  *parts++ = add_span(step, plan, strip, plan->narrow ? strip : middle, scratch);
+  if (!plan->narrow && strip.end == plan->length)
+    *parts++ = add_span(step, plan, strip, (Range){middle.end, strip.end}, scratch);
+  if (!plan->narrow && strip.begin == 0)
+    *parts = add_span(step, plan, strip, (Range){0, middle.begin}, scratch);
+}
+
+// Output rows outside the band go to the sink.
+INLINE StepRows rows_from(const StreamJob *plan, int first, Range band, uint8_t *out, uint8_t *sink) {
+  const CpuImage *image = &plan->filter.image;
+  const int top = first - plan->filter.ksize / 2;
+  StepRows rows;
+  if (top >= band.begin && first + STEP_ROWS <= band.end)
+    UNROLLED_FOR(int row = 0; row < STEP_ROWS; row++) {
+      rows.in[row] = plan->job.in + first * image->in_pitch + row * image->in_pitch;
+      rows.out[row] = out + top * image->out_pitch + row * image->out_pitch;
+    }
+  else
+    UNROLLED_FOR(int row = 0; row < STEP_ROWS; row++) {
+      rows.in[row] =
+          plan->job.in + border_index(first + row, image->height, plan->filter.border) * image->in_pitch;
+      rows.out[row] =
+          top + row >= band.begin && top + row < band.end ? out + (top + row) * image->out_pitch : sink;
+    }
+  return rows;
+}
+
+// Rows shorter than a column pass through the sink.
+static void step_aside(const StreamJob *plan, StepFunction *function, Step *step, uint8_t *sink) {
+  const Span wanted = step->spans[0];
+  for (int row = 0; row < STEP_ROWS; row++)
+    step->spans[0].out[row] = sink + (row + 1) * plan->sink_pitch;
   function(plan->constants, step);
+  for (int row = 0; row < STEP_ROWS; row++)
+    memcpy(wanted.out[row], step->spans[0].out[row], (size_t)plan->length * plan->footprint.out_bytes);
 }
 
 // Returns false if `function` gave up.
-INLINE bool filter_rows(const StreamJob *plan, StepFunction *function, uint8_t *scratch, Range strip,
+INLINE bool filter_rows(const StreamJob *restrict plan, StepFunction *function, uint8_t *scratch, Range strip,
                         Range band, int size) {
-  const CpuImage *image = &plan->filter.image;
   const int radius = plan->filter.ksize / 2;
-  StepRows rows = {.sink = scratch + plan->sink_offset};
+  uint8_t *out = plan->job.out + strip.begin * plan->footprint.out_bytes, *sink = scratch + plan->sink_offset;
   bool gave_up = false;
+  Part parts[MAX_SPANS];
   Step step;
   step.gave_up = &gave_up;
   step.ksize = plan->filter.ksize;
-  step.channels = image->channels;
+  step.channels = plan->filter.image.channels;
   step.history = (vu8 *)(scratch + plan->history_end);
+  cut_into_spans(&step, parts, plan, strip, scratch);
   for (int first = band.begin - radius; first < band.end + radius && !gave_up; first += STEP_ROWS) {
-    UNROLLED_FOR(int row = 0; row < STEP_ROWS; row++) {
-      const int y = first + row - radius;
-      rows.in[row] =
-          plan->job.in + border_index(first + row, image->height, plan->filter.border) * image->in_pitch;
-      rows.out[row] = y >= band.begin && y < band.end ? plan->job.out + y * image->out_pitch : NULL;
-    }
+    const StepRows rows = rows_from(plan, first, band, out, sink);
+    for (int i = 0; i < step.span_count; i++)
+      point_at_rows(&step.spans[i], plan, &parts[i], &rows, size);
     // All histories slide down together, each column's new rows replacing its neighbour's oldest.
     step.history -= STEP_ROWS * plan->footprint.row_vectors;
-    if (plan->narrow)
-      step_narrow(plan, function, &rows, &step, scratch, size);
+    if (plan->length < plan->footprint.lanes)
+      step_aside(plan, function, &step, sink);
     else
-      step_wide(plan, function, &rows, &step, scratch, strip, size);
+      function(plan->constants, &step);
   }
   return !gave_up;
 }

@@ -7,7 +7,7 @@
 
 #include "cpu/planners.h"
 
-enum { STEP_ROWS = 4 };
+enum { STEP_ROWS = 4, MAX_SPANS = 3 };
 enum { EVEN, ODD, PARITIES }; // of a byte in a vector
 
 // A stretch of the rows of one step. Reading may go ksize / 2 pixels beyond either end.
@@ -24,6 +24,7 @@ typedef struct Column {
   uint8_t *out[STEP_ROWS];
   vu8 *history;
   int ksize;
+  bool one_channel; // and the loop is specialised for that
   ptrdiff_t pixel_bytes;
   ptrdiff_t x_bytes; // from the start of the span's input
 } Column;
@@ -36,7 +37,7 @@ typedef struct Footprint {
 } Footprint;
 
 typedef struct Step {
-  Span spans[3];
+  Span spans[MAX_SPANS];
   int span_count;
   vu8 *history;
   int ksize, channels;
@@ -74,20 +75,26 @@ INLINE int age_of(int row) {
 // The last column overlaps the one before it. Returns the history of the next span.
 INLINE vu8 *sweep_span(const void *constants, const Span span, vu8 *history, Footprint footprint,
                        ColumnFunction *function, int ksize, int channels) {
-  Column column = {
-      .history = history, .ksize = ksize, .pixel_bytes = (ptrdiff_t)channels * footprint.in_bytes};
-  const ptrdiff_t last = span.length - footprint.lanes;
-  for (ptrdiff_t x = 0;; x = x + footprint.lanes < last ? x + footprint.lanes : last) {
-    column.x_bytes = x * footprint.in_bytes;
-    UNROLLED_FOR(int row = 0; row < STEP_ROWS; row++) {
-      column.in[row] = span.in[row] + column.x_bytes;
-      column.out[row] = span.out[row] + x * footprint.out_bytes;
-    }
+  Column column = {.history = history,
+                   .ksize = ksize,
+                   .one_channel = __builtin_constant_p(channels) && channels == 1,
+                   .pixel_bytes = (ptrdiff_t)channels * footprint.in_bytes};
+  UNROLLED_FOR(int row = 0; row < STEP_ROWS; row++) {
+    column.in[row] = span.in[row];
+    column.out[row] = span.out[row];
+  }
+  for (ptrdiff_t left = span.length, advance = 1; advance != 0; left -= advance) {
     function(constants, &column);
     column.history += footprint.kept_rows * footprint.row_vectors;
-    if (x == last)
-      return column.history;
+    advance = left - footprint.lanes < footprint.lanes ? left - footprint.lanes : footprint.lanes;
+    __asm__("" : "+r"(advance)); // or the compiler copies the loop's body for each case
+    column.x_bytes += advance * footprint.in_bytes;
+    UNROLLED_FOR(int row = 0; row < STEP_ROWS; row++) {
+      column.in[row] += advance * footprint.in_bytes;
+      column.out[row] += advance * footprint.out_bytes;
+    }
   }
+  return column.history;
 }
 
 // The body of most StepFunctions.
