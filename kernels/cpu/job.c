@@ -1,5 +1,6 @@
 #include "cpu/job.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -65,17 +66,19 @@ int workers_for(double cycles, const CpuExecutor *executor) {
 }
 
 // Many Arm systems do not tell their cache sizes.
-static size_t cache_bytes(int name, size_t typical) {
-  long bytes = sysconf(name);
-  return bytes > 0 ? (size_t)bytes : typical;
-}
-
 size_t level2_cache_bytes(void) {
-  return cache_bytes(_SC_LEVEL2_CACHE_SIZE, 512 << 10);
+  const long bytes = sysconf(_SC_LEVEL2_CACHE_SIZE);
+  return bytes > 0 ? (size_t)bytes : 512 << 10;
 }
 
+// On AMD processors sysconf adds up the whole socket's, of which a core can use only one.
 size_t last_cache_bytes(void) {
-  return cache_bytes(_SC_LEVEL3_CACHE_SIZE, 4 << 20);
+  char kibibytes[32];
+  FILE *file = fopen("/sys/devices/system/cpu/cpu0/cache/index3/size", "re");
+  const bool known = file && fgets(kibibytes, sizeof kibibytes, file);
+  if (file)
+    fclose(file);
+  return known ? strtoul(kibibytes, NULL, 10) << 10 : 4 << 20;
 }
 
 static double tiling_time(const Workload *work, Tiling tiling, int workers) {

@@ -5,7 +5,7 @@
 typedef struct ThresholdJob {
   CpuJob job;
   CpuThreshold threshold;
-  bool streaming; // the images overflow the caches, so the output goes around them
+  bool streaming; // the images fill most of the last cache, so the output goes around them
   OtsuSearch otsu;
 } ThresholdJob;
 
@@ -83,8 +83,11 @@ INLINE void apply_to_row(const uint8_t *in, uint8_t *out, size_t bytes, bool str
   // The first and the last vector overlap the aligned ones between them.
   store(out, apply(load(in), rule, kind, is_float));
   size_t x = -(uintptr_t)out % VEC_BYTES;
-  if (bytes >= LONG_ROW)
+  if (bytes >= LONG_ROW) {
+    for (; (uintptr_t)(out + x) % CACHE_LINE != 0; x += VEC_BYTES)
+      store(out + x, apply(load(in + x), rule, kind, is_float));
     x += apply_in_streams(in + x, out + x, bytes - x, streaming, rule, kind, is_float);
+  }
   for (; streaming && x + VEC_BYTES <= bytes; x += VEC_BYTES)
     store_streaming(out + x, apply(load(in + x), rule, kind, is_float));
 #pragma GCC unroll 2
@@ -221,7 +224,7 @@ CpuJob *plan_threshold(const CpuThreshold *threshold, const CpuExecutor *executo
               .workers = workers,
               .scratch_bytes = otsu ? PROBES * sizeof(int64_t) : 0},
       .threshold = *threshold,
-      .streaming = 2 * bytes > (double)last_cache_bytes(),
+      .streaming = 3 * bytes > (double)last_cache_bytes(),
   };
   if (threshold->kind == CPU_COPY)
     plan.job.work = copy;
