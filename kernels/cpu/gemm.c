@@ -1,6 +1,8 @@
 // GEMM's outer loops. Each piece is a block of C, and copies only those operands whose copy pays.
 #include "cpu/gemm.h"
 
+#include <math.h>
+
 typedef enum Method {
   BY_TILES,
   BY_DOTS,       // few columns
@@ -13,6 +15,7 @@ typedef struct GemmJob {
   bool swapped;  // computes the transpose of C, from the transposes of B and A
   Method method;
   Tiling tiling;
+  int halvings; // of the last pieces, so that the threads finish together
   int block_m, block_n, block_k;
   bool copies_a, copies_b;
   ptrdiff_t copy_stride;        // between the rows of A's copy, or the columns of B's for BY_DOTS
@@ -137,12 +140,36 @@ INLINE Product whole_of(const GemmJob *plan) {
   return whole;
 }
 
+// One half of a product, cut across its longer side.
+static Product half_of(const Product *product, int half) {
+  const Range rows = {0, product->m}, columns = {0, product->n};
+  return product->n > product->m ? part_of(product, rows, share_of(product->n, TILE_COLUMNS, half, 2))
+                                 : part_of(product, share_of(product->m, TILE_ROWS, half, 2), columns);
+}
+
+// Each halving takes the last pieces, one for each worker, and puts their halves in their place.
+static Product piece_of(const GemmJob *plan, int piece) {
+  const Tiling tiling = plan->tiling;
+  int halves = 0, depth = 0;
+  for (int halving = plan->halvings - 1; halving >= 0; halving--) {
+    const int first = tiling.strips * tiling.bands + (halving - 1) * plan->job.workers;
+    if (piece >= first) {
+      halves = 2 * halves + (piece - first) % 2;
+      piece = first + (piece - first) / 2;
+      depth++;
+    }
+  }
+  const Product whole = whole_of(plan);
+  Product part = part_of(&whole, share_of(whole.m, TILE_ROWS, piece / tiling.strips, tiling.bands),
+                         share_of(whole.n, TILE_COLUMNS, piece % tiling.strips, tiling.strips));
+  for (; depth > 0; depth--, halves /= 2)
+    part = half_of(&part, halves % 2);
+  return part;
+}
+
 static void multiply_share(const void *context, int piece, void *scratch) {
   const GemmJob *plan = context;
-  const Tiling tiling = plan->tiling;
-  const Product whole = whole_of(plan);
-  const Product share = part_of(&whole, share_of(whole.m, TILE_ROWS, piece / tiling.strips, tiling.bands),
-                                share_of(whole.n, TILE_COLUMNS, piece % tiling.strips, tiling.strips));
+  const Product share = piece_of(plan, piece);
   if (plan->method == BY_TILES_ASIDE)
     multiply_aside(plan, &share, scratch);
   else
@@ -205,6 +232,16 @@ static void choose_blocks(GemmJob *plan, int m, int n) {
   plan->block_n = even_block(n, min_int(level2_reals / 2 / plan->block_k, 1024), TILE_COLUMNS);
 }
 
+// For pieces of m × n. A smaller piece than this spends too much on copying, or on being handed out.
+static void plan_halvings(GemmJob *plan, int m, int n, double cycles) {
+  enum { MOST_HALVINGS = 2 };
+  const double least_area = 96 * 128, least_cycles = 400000;
+  const double most_parts = fmin((double)m * n / least_area, cycles / plan->job.pieces / least_cycles);
+  while (plan->job.workers > 1 && plan->halvings < MOST_HALVINGS && 2 << plan->halvings <= most_parts)
+    plan->halvings++;
+  plan->job.pieces += plan->halvings * plan->job.workers;
+}
+
 static void plan_scratch(GemmJob *plan) {
   // The extra line keeps the rows and panels of a copy in different sets of the cache.
   plan->copy_stride = round_up(plan->block_k, LINE_LANES) + LINE_LANES;
@@ -242,8 +279,10 @@ CpuJob *PER_TYPE(plan_gemm)(const CpuGemm *gemm, const CpuExecutor *executor) {
       .cycles = ((double)m * n / 2 + m + n) * gemm->k / LANES,
   };
   plan.tiling = job_tile(&plan.job, &workload, executor);
-  choose_blocks(&plan, share_at_most(m, TILE_ROWS, plan.tiling.bands),
-                share_at_most(n, TILE_COLUMNS, plan.tiling.strips));
+  const int piece_m = share_at_most(m, TILE_ROWS, plan.tiling.bands);
+  const int piece_n = share_at_most(n, TILE_COLUMNS, plan.tiling.strips);
+  choose_blocks(&plan, piece_m, piece_n);
+  plan_halvings(&plan, piece_m, piece_n, workload.cycles);
   plan_scratch(&plan);
   if (plan.job.pieces == 1 && plan.job.scratch_bytes == 0 && plan.method == BY_TILES &&
       plan.block_k >= gemm->k)

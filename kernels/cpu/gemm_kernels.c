@@ -47,8 +47,17 @@ INLINE void add_outer_product(TileSums sums, Cursor *at, int rows, int vectors, 
   __asm__("" : "+r"(at->a[0]), "+r"(at->a[1]), "+r"(at->b), "+r"(at->a_down));
 }
 
+// A little with each step along k, because a burst would hold up the tile's own loads.
+INLINE void prefetch_operands(const Cursor *at, ptrdiff_t a_ahead) {
+  enum { B_ROWS_AHEAD = 8 };
+  __builtin_prefetch((const real *)at->a[0] + a_ahead, 0, 2);
+  UNROLLED_FOR(int j = 0; j < TILE_COLUMNS; j += LINE_LANES)
+    __builtin_prefetch((const real *)at->b + B_ROWS_AHEAD * TILE_COLUMNS + j);
+}
+
+// Unless `a_ahead` is NULL, the tile prefetches the row that lies so many elements beyond its first of A.
 INLINE void multiply_tile(const Product *product, const real *a, const real *b, real *c, int rows,
-                          int vectors, int last_lanes) {
+                          int vectors, int last_lanes, const ptrdiff_t *a_ahead) {
   const ptrdiff_t size = sizeof(real);
   Cursor at = {{(const char *)a, (const char *)(rows > 3 ? a + 3 * product->a.down : a)},
                (const char *)b,
@@ -59,62 +68,64 @@ INLINE void multiply_tile(const Product *product, const real *a, const real *b, 
   UNROLLED_FOR(int i = 0; i < rows; i++)
     UNROLLED_FOR(int v = 0; v < vectors; v++)
       sums[i][v] = (vreal){0};
-  for (int left = product->k; left > 0; left--)
+  for (int left = product->k; left > 0; left--) {
+    if (a_ahead)
+      prefetch_operands(&at, *a_ahead);
     add_outer_product(sums, &at, rows, vectors, last_lanes);
+  }
   update_tile(product, c, sums, rows, vectors, last_lanes);
 }
 
-// While a tile is computed, its part of C and a share of the next rows of A are on their way.
-INLINE void prefetch(const Product *product, const real *c, const real *next_a, int a_lines, int rows) {
-  UNROLLED_FOR(int i = 0; i < rows; i++) {
-    UNROLLED_FOR(int j = 0; j < TILE_COLUMNS; j += LINE_LANES)
-      __builtin_prefetch(c + i * product->c_down + j + TILE_COLUMNS % LINE_LANES + LINE_LANES - 1);
-    for (int line = 0; line < a_lines; line++)
-      __builtin_prefetch(next_a + i * product->a.down + line * LINE_LANES, 0, 2);
-  }
+INLINE void prefetch_tile(const Product *product, const real *c) {
+  UNROLLED_FOR(int i = 0; i < TILE_ROWS; i++)
+    UNROLLED_FOR(int j = LINE_LANES - 1; j < TILE_COLUMNS + LINE_LANES - 1; j += LINE_LANES)
+      __builtin_prefetch(c + i * product->c_down + j);
 }
 
-INLINE void multiply_rows(const Product *product, ptrdiff_t panel_stride, int first, int a_lines, int rows) {
+INLINE void multiply_rows(const Product *product, ptrdiff_t panel_stride, int first, bool prefetches,
+                          int rows) {
   const real *a = product->a.data + first * product->a.down;
   const real *b = product->b.data;
-  const real *next_a = a + rows * product->a.down;
   real *c = product->c + first * product->c_down;
   int left = product->n;
-  for (; left >= TILE_COLUMNS; left -= TILE_COLUMNS, b += panel_stride, c += TILE_COLUMNS) {
-    if (a_lines > 0)
-      prefetch(product, c, next_a, a_lines, rows);
-    next_a += a_lines * LINE_LANES;
-    multiply_tile(product, a, b, c, rows, TILE_VECTORS, LANES);
+  for (int tile = 0; left >= TILE_COLUMNS;
+       tile++, left -= TILE_COLUMNS, b += panel_stride, c += TILE_COLUMNS) {
+    // Each of the first tiles brings in one of the next rows of A.
+    const ptrdiff_t a_ahead = tile < TILE_ROWS ? (TILE_ROWS + tile) * product->a.down : 0;
+    if (prefetches)
+      prefetch_tile(product, c);
+    multiply_tile(product, a, b, c, rows, TILE_VECTORS, LANES, prefetches ? &a_ahead : NULL);
   }
   if (TILE_VECTORS > 2 && left > 3 * LANES)
-    multiply_tile(product, a, b, c, rows, TILE_VECTORS, left - 3 * LANES);
+    multiply_tile(product, a, b, c, rows, TILE_VECTORS, left - 3 * LANES, NULL);
   else if (TILE_VECTORS > 2 && left > 2 * LANES)
-    multiply_tile(product, a, b, c, rows, TILE_VECTORS - 1, left - 2 * LANES);
+    multiply_tile(product, a, b, c, rows, TILE_VECTORS - 1, left - 2 * LANES, NULL);
   else if (left > LANES)
-    multiply_tile(product, a, b, c, rows, 2, left - LANES);
+    multiply_tile(product, a, b, c, rows, 2, left - LANES, NULL);
   else if (left > 0)
-    multiply_tile(product, a, b, c, rows, 1, left);
+    multiply_tile(product, a, b, c, rows, 1, left, NULL);
 }
 
 void multiply_tiles(const Product *restrict product, ptrdiff_t panel_stride) {
   const bool worth_prefetching = product->k > 128 && product->n >= 4 * TILE_COLUMNS;
-  const int a_lines = worth_prefetching ? ceil_div(product->k / LINE_LANES, product->n / TILE_COLUMNS) : 0;
   for (int first = 0; first < product->m;) {
     // The last two tiles share their rows evenly, because a short one cannot keep the FMA units busy.
     const int left = product->m - first;
     const int rows = left <= TILE_ROWS ? left : min_int(TILE_ROWS, ceil_div(left, 2));
-    if (rows == 6)
-      multiply_rows(product, panel_stride, first, a_lines, 6);
+    if (rows == 6 && worth_prefetching)
+      multiply_rows(product, panel_stride, first, true, 6);
+    else if (rows == 6)
+      multiply_rows(product, panel_stride, first, false, 6);
     else if (rows == 5)
-      multiply_rows(product, panel_stride, first, a_lines, 5);
+      multiply_rows(product, panel_stride, first, false, 5);
     else if (rows == 4)
-      multiply_rows(product, panel_stride, first, a_lines, 4);
+      multiply_rows(product, panel_stride, first, false, 4);
     else if (rows == 3)
-      multiply_rows(product, panel_stride, first, a_lines, 3);
+      multiply_rows(product, panel_stride, first, false, 3);
     else if (rows == 2)
-      multiply_rows(product, panel_stride, first, a_lines, 2);
+      multiply_rows(product, panel_stride, first, false, 2);
     else
-      multiply_rows(product, panel_stride, first, a_lines, 1);
+      multiply_rows(product, panel_stride, first, false, 1);
     first += rows;
   }
 }
