@@ -140,7 +140,7 @@ INLINE void weigh_pixel(Cell *pixel, const ptrdiff_t *offsets, const vf32 *space
   ptrdiff_t i = 0;
   for (; i + AT_ONCE <= count; i += AT_ONCE)
     weigh_pairs(&centre, offsets + i, space_exponents + i, AT_ONCE, channels, precise);
-  if (i < count)
+  if (i + AT_ONCE / 2 <= count)
     weigh_pairs(&centre, offsets + i, space_exponents + i, AT_ONCE / 2, channels, precise);
   if (channels == 1) {
     centre.cells[0].sum += centre.cells[1].sum;

@@ -2,7 +2,7 @@
 // row into the sum that is j older, and a sum is complete at age ksize - 1.
 #include "cpu/stream.h"
 
-enum { MAX_GROUP = 3, MAX_DIRECT_KSIZE = 9 };
+enum { MAX_DIRECT_KSIZE = 9 };
 
 // The window's leftmost pixels in the step's rows, as floats.
 typedef struct Sources {
@@ -10,55 +10,49 @@ typedef struct Sources {
   ptrdiff_t pixel_bytes;
 } Sources;
 
-// In column 0, one of the products that are bound for a sum starts from it.
-INLINE void add_kernel_column(vf32 products[][STEP_ROWS], const vf32 *sums, const Sources *sources,
-                              const float *taps, int ksize, int group, int i) {
-  vf32 column[MAX_GROUP];
-  UNROLLED_FOR(int j = 0; j < group; j++)
-    column[j] = (vf32)in_register((vu8)splat_f32(taps[j * ksize + i]));
-  UNROLLED_FOR(int row = 0; row < STEP_ROWS; row++) {
-    const vf32 pixels = (vf32)in_register(load(sources->rows[row] + i * sources->pixel_bytes));
-    UNROLLED_FOR(int j = 0; j < group; j++)
-      if (i > 0)
-        products[j][row] = fma_f32(pixels, column[j], products[j][row]);
-      else if (j == 0 || row == 0)
-        products[j][row] = fma_f32(pixels, column[j], sums[age_of(row) + j]);
-      else
-        products[j][row] = pixels * column[j];
+// Two input rows share each load of a tap. `sums` starts at the age of the newer one.
+INLINE void add_kernel_column(vf32 *sums, const Sources *sources, int older_row, const float *kernel,
+                              int ksize, int i) {
+  vf32 pixels[2];
+  UNROLLED_FOR(int age = 0; age < 2; age++)
+    pixels[age] = (vf32)in_register(load(sources->rows[older_row + 1 - age] + i * sources->pixel_bytes));
+  UNROLLED_FOR(int j = 0; j < ksize; j++) {
+    const vf32 tap = (vf32)in_register((vu8)splat_f32(kernel[j * ksize + i]));
+    UNROLLED_FOR(int age = 0; age < 2; age++)
+      sums[age + j] = fma_f32(pixels[age], tap, sums[age + j]);
   }
 }
 
-// Adds `group` kernel rows, from `taps` on, to the sums from `sums` on.
-INLINE void add_kernel_rows(vf32 *sums, const Sources *sources, const float *taps, int ksize, int group) {
-  vf32 products[MAX_GROUP][STEP_ROWS];
-  add_kernel_column(products, sums, sources, taps, ksize, group, 0);
-  for (int i = 1; i < ksize; i++)
-    add_kernel_column(products, sums, sources, taps, ksize, group, i);
-  UNROLLED_FOR(int j = group - 1; j > 0; j--)
-    UNROLLED_FOR(int row = 1; row < STEP_ROWS; row++)
-      products[j - 1][row - 1] += products[j][row];
-  UNROLLED_FOR(int row = 0; row < STEP_ROWS; row++)
-    sums[age_of(row)] = products[0][row];
-  UNROLLED_FOR(int j = 1; j < group; j++)
-    sums[age_of(0) + j] = products[j][0];
-}
-
+// Both pairs of rows go together where the registers allow, so that no sum waits for its last product.
 INLINE void add_kernel(vf32 *finished, const float *kernel, const Column *column, const Sources *sources) {
   const int ksize = column->ksize;
-  vf32 *sums = (vf32 *)column->history;
+  const bool together = 2 * (ksize + 1) + 3 <= VEC_REGISTERS;
+  vf32 *history = (vf32 *)column->history;
+  vf32 older[MAX_DIRECT_KSIZE + 1], newer[MAX_DIRECT_KSIZE + 1]; // from ages 2 and 0
+  UNROLLED_FOR(int j = 0; j <= ksize; j++) {
+    older[j] = j < 2 ? (vf32){0} : history[j + 2];
+    newer[j] = (vf32){0};
+  }
+#pragma GCC unroll 1
+  for (int i = 0; i < ksize; i++) {
+    add_kernel_column(older, sources, 0, kernel, ksize, i);
+    __asm__ volatile("" ::: "memory"); // there are no registers to keep the taps in
+    if (together)
+      add_kernel_column(newer, sources, 2, kernel, ksize, i);
+  }
+  UNROLLED_FOR(int age = 2; age <= ksize; age++)
+    newer[age] = together ? newer[age] + older[age - 2] : older[age - 2];
+  if (!together)
+#pragma GCC unroll 1
+    for (int i = 0; i < ksize; i++)
+      add_kernel_column(newer, sources, 2, kernel, ksize, i);
+  UNROLLED_FOR(int age = 0; age < ksize - 1; age++)
+    history[age] = newer[age];
   UNROLLED_FOR(int age = 0; age < STEP_ROWS; age++)
-    sums[age] = (vf32){0};
-  int j = 0;
-  for (; ksize - j > 4 || ksize - j == 3; j += 3)
-    add_kernel_rows(sums + j, sources, kernel + j * ksize, ksize, 3);
-  for (; j < ksize; j += 2)
-    add_kernel_rows(sums + j, sources, kernel + j * ksize, ksize, 2);
-  UNROLLED_FOR(int age = 0; age < STEP_ROWS; age++)
-    finished[age] = sums[ksize - 1 + age];
+    finished[age] = age < 2 ? newer[ksize - 1 + age] : older[ksize - 3 + age];
 }
 
 INLINE void column_f32(const void *kernel, const Column *column) {
-
   const int ksize = column->ksize;
   Sources sources = {.pixel_bytes = column->pixel_bytes};
   UNROLLED_FOR(int row = 0; row < STEP_ROWS; row++)
@@ -70,7 +64,6 @@ INLINE void column_f32(const void *kernel, const Column *column) {
 }
 
 INLINE void column_u8(const void *kernel, const Column *column) {
-
   const int ksize = column->ksize;
   vf32 pixels[MAX_DIRECT_KSIZE][STEP_ROWS];
   Sources sources = {.pixel_bytes = sizeof pixels[0]};
@@ -85,19 +78,18 @@ INLINE void column_u8(const void *kernel, const Column *column) {
     store_f32_as_u8(column->out[row], finished[age_of(row)]);
 }
 
-static void step_f32(const void *restrict kernel, const Step *step) {
-  const int ksize = step->ksize;
-  if (ksize == 3)
-    for_each_short_column(kernel, step, float_footprint(3, sizeof(float)), column_f32, 3);
-  else if (ksize == 5)
-    for_each_short_column(kernel, step, float_footprint(5, sizeof(float)), column_f32, 5);
-  else
-    for_each_column(kernel, step, float_footprint(ksize, sizeof(float)), column_f32, ksize, step->channels);
+INLINE void any_size(const void *kernel, const Step *step, int element_size, ColumnFunction *function) {
+  UNROLLED_FOR(int ksize = 3; ksize <= MAX_DIRECT_KSIZE; ksize += 2)
+    if (step->ksize == ksize)
+      for_each_column(kernel, step, float_footprint(ksize, element_size), function, ksize, step->channels);
 }
 
-static void step_u8(const void *restrict kernel, const Step *step) {
-  const int ksize = step->ksize;
-  for_each_column(kernel, step, float_footprint(ksize, 1), column_u8, ksize, step->channels);
+static void step_f32(const void *kernel, const Step *step) {
+  any_size(kernel, step, sizeof(float), column_f32);
+}
+
+static void step_u8(const void *kernel, const Step *step) {
+  any_size(kernel, step, 1, column_u8);
 }
 
 CpuJob *plan_filter2d(const CpuFilter *filter, const CpuExecutor *executor) {

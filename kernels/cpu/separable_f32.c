@@ -122,6 +122,10 @@ INLINE void general_3_column(const void *taps, const Column *column) {
   short_column(taps, column, 3, false);
 }
 
+INLINE void general_5_column(const void *taps, const Column *column) {
+  short_column(taps, column, 5, false);
+}
+
 INLINE void symmetric_column(const void *taps, const Column *column) {
   long_column(taps, column, true);
 }
@@ -151,9 +155,11 @@ static void symmetric_step(const void *restrict taps, const Step *step) {
 static void general_step(const void *restrict taps, const Step *step) {
   if (step->ksize == 3)
     short_step(taps, step, general_3_column, 3);
+  else if (step->ksize == 5)
+    short_step(taps, step, general_5_column, 5);
   else
-    for_each_column(taps, step, float_footprint(step->ksize, sizeof(float)), general_column, step->ksize,
-                    step->channels);
+    for_each_short_column(taps, step, float_footprint(step->ksize, sizeof(float)), general_column,
+                          step->ksize);
 }
 
 CpuJob *plan_separable_f32(const CpuFilter *filter, const float *x_taps, const float *y_taps,

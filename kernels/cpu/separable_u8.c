@@ -53,7 +53,6 @@ INLINE void sum_down_wide(vu16 *by_age, const Taps *taps, RowPair *pairs, int pa
   // Row sums of a Gaussian are stored less 32768, to be signed. This undoes that, and rounds.
   const vu32 start = splat_u32(scaling == SCALING_GAUSSIAN ? 257 * 32768 : 0);
   vu32 sums[STEP_ROWS][2] = {{start, start}, {start, start}, {start, start}, {start, start}};
-
 #pragma GCC unroll 2
   for (int i = 0; i <= ksize / 2; i++)
     UNROLLED_FOR(int age = 0; age < STEP_ROWS; age++)
