@@ -179,17 +179,34 @@ static void threads_change_no_pixel(void **state G_GNUC_UNUSED) {
     const struct {
       CpuFilterPlanner *planner;
       int ksize;
-    } cases[] = {{kernels->gaussian, 3},
-                 {kernels->gaussian, 31},
-                 {kernels->median, 5},
-                 {kernels->box, 7},
-                 {kernels->bilateral, 5}};
+    } cases[] = {{kernels->gaussian, 3}, {kernels->gaussian, 31}, {kernels->median, 5},
+                 {kernels->box, 7},      {kernels->box, 19},      {kernels->bilateral, 5}};
     for (size_t j = 0; j < G_N_ELEMENTS(cases); j++) {
       const CpuFilter filter = {images[i], cases[j].ksize, .sigma_color = 40, .sigma_space = 2};
       g_autofree void *alone = filtered(cases[j].planner, &filter, in, 1);
       g_autofree void *shared = filtered(cases[j].planner, &filter, in, 23);
       assert_true(memcmp(alone, shared, images[i].out_pitch * images[i].height) == 0);
     }
+  }
+}
+
+// Large enough for the last pieces to be halved. Sums of these whole numbers are exact in any order.
+static void threads_change_no_product(void **state G_GNUC_UNUSED) {
+  const CpuGemm products[] = {{701, 833, 250, .lda = 250, .ldb = 833, .ldc = 833, .alpha = 1, .beta = 1},
+                              {50, 9001, 250, .lda = 250, .ldb = 9001, .ldc = 9001, .alpha = 1, .beta = 1}};
+  for (size_t i = 0; i < G_N_ELEMENTS(products); i++) {
+    const CpuGemm *gemm = &products[i];
+    const CpuImage shapes[] = {packed(true, gemm->k, gemm->m, 1), packed(true, gemm->n, gemm->k, 1),
+                               packed(true, gemm->n, gemm->m, 1)};
+    g_autofree float *a = noise(&shapes[0]), *b = noise(&shapes[1]), *alone = noise(&shapes[2]),
+                     *shared = noise(&shapes[2]);
+    CpuJob *one = kernels->gemm_f32(gemm, &(CpuExecutor){1, one_by_one});
+    CpuJob *three = kernels->gemm_f32(gemm, &(CpuExecutor){3, one_by_one});
+    cpu_run(one, a, b, alone);
+    cpu_run(three, a, b, shared);
+    free(one);
+    free(three);
+    assert_memory_equal(alone, shared, count_of(&shapes[2]) * sizeof(float));
   }
 }
 
@@ -201,6 +218,7 @@ int main(void) {
       cmocka_unit_test(filter2d_of_bytes_is_within_a_level_at_worst),
       cmocka_unit_test(otsu_finds_the_level_of_any_histogram),
       cmocka_unit_test(threads_change_no_pixel),
+      cmocka_unit_test(threads_change_no_product),
   };
   const CpuKernels *variants[CPU_MAX_INSTRUCTION_SETS];
   int failures = 0;

@@ -32,7 +32,7 @@ endfunction()
 
 foreach(isa IN LISTS instruction_sets)
   add_kernels(${isa} image SOURCES planners.c threshold.c stream.c linear.c separable_f32.c separable_u8.c
-                                   box.c filter2d.c filter2d_fft.c filter2d_fixed.c median.c bilateral.c)
+                                   box.c box_f32.c filter2d.c filter2d_fft.c filter2d_fixed.c median.c bilateral.c)
   foreach(bits 32 64)
     add_kernels(${isa} f${bits} SOURCES gemm.c gemm_kernels.c peak.c DEFINITIONS REAL_BITS=${bits})
   endforeach()

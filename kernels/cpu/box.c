@@ -1,17 +1,15 @@
-// The box filter. Along a row, a large window is a few sums of four pixels, which are made beforehand. Down
-// a column its cost hardly depends on its size.
+// The box filter on 8-bit images. Along a row, a large window is a few sums of four pixels, which are made
+// beforehand. Down a column its cost does not depend on its size.
 #include "cpu/row_sums.h"
-#include "cpu/separable.h"
 
 enum { GROUP = 4, MAX_16_BIT_KSIZE = 15, PIECE_BYTES = 2048, LINE_BYTES = PIECE_BYTES + 9 * CACHE_LINE };
 
 typedef struct Box {
-  RowTaps ungrouped;   // 8-bit: the pixels at the window's right that no group holds
+  RowTaps ungrouped;   // the pixels at the window's right that no group holds
   uint32_t reciprocal; // of ksize², as a word pair
 } Box;
 
-// For each row of a piece of a span, the sum of GROUP pixels from each position on. Floats use the even line
-// alone.
+// For each row of a piece of a span, the sum of GROUP pixels from each position on.
 typedef struct Groups {
   _Alignas(CACHE_LINE) uint8_t lines[STEP_ROWS][PARITIES * LINE_BYTES];
   const Box *box;
@@ -60,38 +58,30 @@ static void short_step(const void *restrict box, const Step *step) {
   for_each_column_of_3_or_5(box, step, short_column);
 }
 
-// Where the sums of 8-bit positions x, x + 2, ... start.
+// Where the sums of positions x, x + 2, ... start.
 INLINE ptrdiff_t alternate_sums_at(ptrdiff_t x) {
   return (x & 1) * LINE_BYTES + (x & ~1);
 }
 
-INLINE void sum_group(uint8_t *lines, const uint8_t *in, ptrdiff_t x, ptrdiff_t pixel_bytes, bool is_float) {
-  vf32 floats = (vf32)in_register(load(in + x));
-  vu16 words = (vu16)floats, odd = words >> 8;
+INLINE void sum_group(uint8_t *lines, const uint8_t *in, ptrdiff_t x, ptrdiff_t channels) {
+  vu16 words = (vu16)in_register(load(in + x)), odd = words >> 8;
   UNROLLED_FOR(int i = 1; i < GROUP; i++) {
-    const vu8 pixels = in_register(load(in + x + i * pixel_bytes));
-    floats += (vf32)pixels;
-    words += (vu16)pixels;
-    odd += (vu16)pixels >> 8;
-  }
-  if (is_float) {
-    store_f32(lines + x, floats);
-    return;
+    const vu16 pixels = (vu16)in_register(load(in + x + i * channels));
+    words += pixels;
+    odd += pixels >> 8;
   }
   store(lines + alternate_sums_at(x), (vu8)(words - (odd << 8)));
   store(lines + alternate_sums_at(x + 1), (vu8)odd);
 }
 
-INLINE void sum_groups(Groups *groups, const Span *span, int ksize, int channels, bool is_float) {
-  const int size = is_float ? sizeof(float) : 1, pixel_bytes = channels * size;
-  const int last = span->length * size + (ksize / GROUP - 1) * GROUP * pixel_bytes - VEC_BYTES;
+INLINE void sum_groups(Groups *groups, const Span *span, int ksize, int channels) {
+  const int last = span->length + (ksize / GROUP - 1) * GROUP * channels - VEC_BYTES;
   for (int x = 0; x < last + VEC_BYTES; x += VEC_BYTES)
     UNROLLED_FOR(int row = 0; row < STEP_ROWS; row++)
-      sum_group(groups->lines[row], span->in[row] - ksize / 2 * pixel_bytes, min_int(x, last), pixel_bytes,
-                is_float);
+      sum_group(groups->lines[row], span->in[row] - ksize / 2 * channels, min_int(x, last), channels);
 }
 
-INLINE void sum_along_u8(RowSums sums, const Groups *groups, const Column *column) {
+INLINE void sum_along_groups(RowSums sums, const Groups *groups, const Column *column) {
   sum_along(sums, &groups->box->ungrouped, column);
   for (int i = 0; i + GROUP < column->ksize; i += GROUP)
     UNROLLED_FOR(int row = 0; row < STEP_ROWS; row++)
@@ -107,7 +97,7 @@ INLINE void column_16(const void *constants, const Column *column) {
   const int ksize = column->ksize;
   const uint16_t half = ksize * ksize / 2;
   RowSums sums = {{{0}}};
-  sum_along_u8(sums, groups, column);
+  sum_along_groups(sums, groups, column);
   UNROLLED_FOR(int row = 0; row < STEP_ROWS; row++) {
     const int age = age_of(row);
     vu16 window[PARITIES];
@@ -125,7 +115,7 @@ INLINE void column_32(const void *groups, const Column *column) {
   const int ksize = column->ksize;
   const float reciprocal = 1.0F / (ksize * ksize);
   RowSums sums = {{{0}}};
-  sum_along_u8(sums, groups, column);
+  sum_along_groups(sums, groups, column);
   UNROLLED_FOR(int row = 0; row < STEP_ROWS; row++) {
     const int age = age_of(row);
     vu32 means = {0};
@@ -139,53 +129,20 @@ INLINE void column_32(const void *groups, const Column *column) {
   }
 }
 
-INLINE void sum_along_f32(vf32 *by_age, const Groups *groups, const Column *column) {
-  const int ksize = column->ksize;
-  UNROLLED_FOR(int row = 0; row < STEP_ROWS; row++)
-    by_age[age_of(row)] = load_f32(column->in[row] + ksize / 2 * column->pixel_bytes);
-  for (int i = 0; i + GROUP < ksize; i += GROUP)
-    UNROLLED_FOR(int row = 0; row < STEP_ROWS; row++)
-      by_age[age_of(row)] += load_f32(groups->lines[row] + column->x_bytes + i * column->pixel_bytes);
-  for (int i = ksize / GROUP * GROUP; i < ksize - 1; i++)
-    UNROLLED_FOR(int row = 0; row < STEP_ROWS; row++)
-      by_age[age_of(row)] += load_f32(column->in[row] + (i - ksize / 2) * column->pixel_bytes);
-}
-
-// Running totals of floats would drift, and never forget a NaN. Instead the history of each row holds its
-// sum with the newer rows of its step. A window is the start of this step, whole steps, and one such sum.
-INLINE void column_f32(const void *groups, const Column *column) {
-  vf32 *history = (vf32 *)column->history;
-  const int ksize = column->ksize;
-  vf32 rows[STEP_ROWS];
-  sum_along_f32(rows, groups, column);
-  UNROLLED_FOR(int age = 0; age < STEP_ROWS; age++)
-    history[age] = age == 0 ? rows[0] : history[age - 1] + rows[age];
-  vf32 sum = {0};
-  int step_end = 2 * STEP_ROWS - 1;
-  for (; step_end < ksize - 1; step_end += STEP_ROWS)
-    sum += history[step_end];
-  UNROLLED_FOR(int row = 0; row < STEP_ROWS; row++) {
-    const int oldest = age_of(row) + ksize - 1;
-    sum += rows[age_of(row)];
-    const vf32 rest = oldest > step_end ? history[step_end] + history[oldest] : history[oldest];
-    store_f32(column->out[row], (sum + rest) * (1.0F / (ksize * ksize)));
-  }
-}
-
 INLINE void grouped_step(const Box *box, const Step *step, Footprint footprint, ColumnFunction *function) {
-  const int size = footprint.in_bytes, piece_length = PIECE_BYTES / size;
+
   Groups groups;
   groups.box = box;
   vu8 *history = step->history;
   for (const Span *span = step->spans; span < step->spans + step->span_count; span++)
-    for (int x = 0; x < span->length; x += piece_length) {
+    for (int x = 0; x < span->length; x += PIECE_BYTES) {
       const int begin = min_int(x, span->length - footprint.lanes);
-      Span piece = {.length = min_int(piece_length, span->length - begin)};
+      Span piece = {.length = min_int(PIECE_BYTES, span->length - begin)};
       UNROLLED_FOR(int row = 0; row < STEP_ROWS; row++) {
-        piece.in[row] = span->in[row] + begin * size;
-        piece.out[row] = span->out[row] + begin * size;
+        piece.in[row] = span->in[row] + begin;
+        piece.out[row] = span->out[row] + begin;
       }
-      sum_groups(&groups, &piece, step->ksize, step->channels, size > 1);
+      sum_groups(&groups, &piece, step->ksize, step->channels);
       history = sweep_span(&groups, piece, history, footprint, function, step->ksize, step->channels);
     }
 }
@@ -196,19 +153,6 @@ static void step_16(const void *restrict box, const Step *restrict step) {
 
 static void step_32(const void *restrict box, const Step *restrict step) {
   grouped_step(box, step, byte_footprint(1, 4, step->ksize), column_32);
-}
-
-static void step_f32(const void *restrict box, const Step *restrict step) {
-  grouped_step(box, step, float_footprint(step->ksize, sizeof(float)), column_f32);
-}
-
-static CpuJob *plan_box_f32(const CpuFilter *filter, const CpuExecutor *executor) {
-  const int ksize = filter->ksize;
-  const float share = 1.0F / ksize, shares[] = {share, share, share, share, share, share, share};
-  if (ksize <= 7)
-    return plan_separable_f32(filter, shares, shares, executor);
-  const StreamKernel kernel = {step_f32, float_footprint(ksize, sizeof(float)), 12};
-  return plan_stream(filter, &kernel, executor);
 }
 
 CpuJob *plan_box(const CpuFilter *filter, const CpuExecutor *executor) {

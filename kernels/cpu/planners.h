@@ -16,6 +16,7 @@
 CpuThresholdPlanner plan_threshold PER_ISA(plan_threshold);
 CpuFilterPlanner plan_gaussian PER_ISA(plan_gaussian);
 CpuFilterPlanner plan_box PER_ISA(plan_box);
+CpuFilterPlanner plan_box_f32 PER_ISA(plan_box_f32);
 CpuFilterPlanner plan_sobel PER_ISA(plan_sobel);
 CpuFilterPlanner plan_filter2d PER_ISA(plan_filter2d);
 CpuFilterPlanner plan_filter2d_by_fft PER_ISA(plan_filter2d_by_fft);
