@@ -6,7 +6,8 @@
 
 enum { BATCH = 8, ROWS = F32_LANES > BATCH ? F32_LANES : BATCH, LANE_GROUPS = ROWS / F32_LANES, SQUARE = 4 };
 
-enum { STRIP = 2048 }; // in floats
+// In floats. Starting a strip costs cache misses, and a line of each row that it shares with its neighbour.
+enum { STRIP = 2048, STRIP_START = 128 };
 
 typedef struct BoxJob {
   CpuJob job;
@@ -155,9 +156,9 @@ CpuJob *plan_box_f32(const CpuFilter *filter, const CpuExecutor *executor) {
                              batches,
                              .least_width = 2 * MAX_KSIZE,
                              .most_width = STRIP / image->channels,
-                             .extra_columns = ksize,
+                             .extra_columns = ksize + STRIP_START / image->channels,
                              .extra_rows = ceil_div(ksize, 2 * ROWS),
-                             .cycles = 12.0 * LANE_GROUPS * image->width * image->channels * batches};
+                             .cycles = 10.0 * LANE_GROUPS * image->width * image->channels * batches};
   plan.tiling = job_tile(&plan.job, &workload, executor);
   const int cells =
       image->channels * (share_at_most(image->width, BATCH, plan.tiling.strips) + ksize + BATCH);

@@ -5,7 +5,7 @@
 typedef struct ThresholdJob {
   CpuJob job;
   CpuThreshold threshold;
-  bool streaming; // the images fill most of the last cache, so the output goes around them
+  bool streaming; // the images overflow the caches, so the output goes around them
   OtsuSearch otsu;
 } ThresholdJob;
 
@@ -224,7 +224,7 @@ CpuJob *plan_threshold(const CpuThreshold *threshold, const CpuExecutor *executo
               .workers = workers,
               .scratch_bytes = otsu ? PROBES * sizeof(int64_t) : 0},
       .threshold = *threshold,
-      .streaming = 3 * bytes > (double)last_cache_bytes(),
+      .streaming = 2 * bytes > (double)last_cache_bytes(),
   };
   if (threshold->kind == CPU_COPY)
     plan.job.work = copy;
