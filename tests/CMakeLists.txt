@@ -70,7 +70,7 @@ if(TARGET backend-cpu)
   gpubench_add_test(cpu-kernels SOURCES cpu_kernels.c LIBRARIES kernels-cpu)
 endif()
 if(TARGET backend-cuda AND TARGET backend-cublas)
-  gpubench_add_test(cuda-split SOURCES cuda_split.c LIBRARIES kernels-cuda CUDA::cublas m LABELS gpu)
+  gpubench_add_test(cuda-gemm SOURCES cuda_gemm.c LIBRARIES kernels-cuda CUDA::cublas m LABELS gpu)
 endif()
 
 function(add_installation_test name)

@@ -20,11 +20,14 @@ __device__ inline void dmma(Vector<double> &upper, Vector<double> &lower, Vector
 #endif
 }
 
-template <int TILE_ROWS, int TILE_COLUMNS, int WARP_ROWS, int WARP_COLUMNS, int RESIDENT_BLOCKS> struct Dmma {
+template <int TILE_ROWS, int TILE_COLUMNS, int WARP_ROWS, int WARP_COLUMNS, int RESIDENT_BLOCKS,
+          int SLAB_DEPTH = 16>
+struct Dmma {
   using Element = double;
+  static constexpr Reads READS = Reads::vectors;
   using V = Vector<double>;
   static constexpr int ARCHITECTURE = 80;
-  static constexpr int ROWS = TILE_ROWS, COLUMNS = TILE_COLUMNS, DEPTH = 16, STEPS = 4;
+  static constexpr int ROWS = TILE_ROWS, COLUMNS = TILE_COLUMNS, DEPTH = SLAB_DEPTH, STEPS = DEPTH / 4;
   static constexpr int WARPS_ACROSS = COLUMNS / WARP_COLUMNS;
   static constexpr int THREADS = ROWS / WARP_ROWS * WARPS_ACROSS * warp_size, BLOCKS = RESIDENT_BLOCKS;
   static constexpr int DOWN = WARP_ROWS / 16, ACROSS = WARP_COLUMNS / 8;
@@ -43,8 +46,9 @@ template <int TILE_ROWS, int TILE_COLUMNS, int WARP_ROWS, int WARP_COLUMNS, int 
 
   // Any four values of k make a step. These lie in different banks.
   __device__ Fragment read(const SlabPair<Dmma> &slabs, int step) const {
-    const double *a = slabs.a.step(STEPS * member) + decltype(slabs.a)::offset(step);
-    const double *b = slabs.b.step(STEPS * member) + decltype(slabs.b)::offset(step);
+    int k = step / 4 * 16 + step % 4;
+    const double *a = slabs.a.step(4 * member) + decltype(slabs.a)::offset(k);
+    const double *b = slabs.b.step(4 * member) + decltype(slabs.b)::offset(k);
     Fragment fragment;
 #pragma unroll
     for (int i = 0; i < DOWN; i++)

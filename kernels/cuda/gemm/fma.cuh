@@ -6,10 +6,11 @@
 namespace gemm {
 
 template <class T, int TILE_ROWS, int TILE_COLUMNS, int SLAB_DEPTH, int THREAD_ROWS, int THREAD_COLUMNS,
-          int RESIDENT_BLOCKS>
+          int RESIDENT_BLOCKS, Reads SLAB_READS = Reads::vectors>
 struct Fma {
   using Element = T;
   using V = Vector<T>;
+  static constexpr Reads READS = SLAB_READS;
   static constexpr int ARCHITECTURE = 0;
   static constexpr int ROWS = TILE_ROWS, COLUMNS = TILE_COLUMNS, DEPTH = SLAB_DEPTH, STEPS = DEPTH;
   static constexpr int THREADS = ROWS / THREAD_ROWS * COLUMNS / THREAD_COLUMNS, BLOCKS = RESIDENT_BLOCKS;
@@ -40,6 +41,8 @@ struct Fma {
     int lane_column = lane / 2 % LANE_COLUMNS;
     first = {warp / WARPS_ACROSS * LANE_ROWS * THREAD_ROWS + lane_row * V::SIZE,
              warp % WARPS_ACROSS * LANE_COLUMNS * THREAD_COLUMNS + lane_column * V::SIZE};
+    if (READS == Reads::elements) // or the assembler computes them again for every slab
+      first = {__shfl_sync(~0U, first.row, threadIdx.x), __shfl_sync(~0U, first.column, threadIdx.x)};
   }
 
   __device__ Fragment read(const SlabPair<Fma> &slabs, int k) const {
@@ -76,13 +79,48 @@ struct Fma {
         }
   }
 
+  __device__ static int row_of(int i) {
+    return i / V::SIZE * ROW_REPEAT + i % V::SIZE;
+  }
+  __device__ V result(int i, int j) const {
+    return TWO_LEVELS ? totals[i][j] : sums[i][j];
+  }
+
+  // For the whole block. A warp's vectors change hands in the slabs' memory, so that the stores coalesce.
+  __device__ void store_elements(const Output<T> &c, Position corner, T *slabs) const {
+    static_assert(THREADS * THREAD_COLUMNS * sizeof(T) <= 2 * sizeof(SlabPair<Fma>));
+    constexpr int WARP_ROWS = LANE_ROWS * THREAD_ROWS, WARP_COLUMNS = LANE_COLUMNS * THREAD_COLUMNS;
+    static_assert(WARP_COLUMNS % warp_size == 0);
+    Position own = {first.row % WARP_ROWS, first.column % WARP_COLUMNS};
+    int lane = threadIdx.x % warp_size;
+    int top = corner.row + first.row - own.row;
+    int column = corner.column + first.column - own.column + lane;
+    T *staged = slabs + threadIdx.x / warp_size * LANE_ROWS * WARP_COLUMNS;
+    __syncthreads();
+#pragma unroll
+    for (int i = 0; i < THREAD_ROWS; i++) {
+#pragma unroll
+      for (int j = 0; j < COLUMN_VECTORS; j++)
+        *reinterpret_cast<V *>(staged + own.row / V::SIZE * WARP_COLUMNS + own.column + j * COLUMN_REPEAT) =
+            result(i, j);
+      __syncwarp();
+#pragma unroll 1
+      for (int y = 0; y < LANE_ROWS; y++)
+#pragma unroll
+        for (int x = 0; x < WARP_COLUMNS; x += warp_size)
+          c.store(top + row_of(i) + y * V::SIZE, column + x,
+                  Vector<T, 1>{staged[y * WARP_COLUMNS + lane + x]});
+      __syncwarp();
+    }
+  }
+
   __device__ void store(const Output<T> &c, Position corner) const {
 #pragma unroll
     for (int i = 0; i < THREAD_ROWS; i++)
 #pragma unroll
       for (int j = 0; j < COLUMN_VECTORS; j++)
-        c.store(corner.row + first.row + i / V::SIZE * ROW_REPEAT + i % V::SIZE,
-                corner.column + first.column + j * COLUMN_REPEAT, TWO_LEVELS ? totals[i][j] : sums[i][j]);
+        c.store(corner.row + first.row + row_of(i), corner.column + first.column + j * COLUMN_REPEAT,
+                result(i, j));
   }
 };
 

@@ -27,9 +27,11 @@ template <class T> struct Operand {
   bool along_k; // a stored row is a line; otherwise it holds one element of every line
   bool aligned; // for Vector<T>
 
-  __device__ size_t line_stride() const { return along_k ? pitch : 1; }
-  __device__ size_t k_stride() const { return along_k ? 1 : pitch; }
-  __device__ const T *address(int line, int k) const { return data + line * line_stride() + k * k_stride(); }
+  __host__ __device__ size_t line_stride() const { return along_k ? pitch : 1; }
+  __host__ __device__ size_t k_stride() const { return along_k ? 1 : pitch; }
+  __host__ __device__ const T *address(int line, int k) const {
+    return data + line * line_stride() + k * k_stride();
+  }
 };
 
 template <class T> struct Output {

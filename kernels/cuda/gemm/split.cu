@@ -167,7 +167,8 @@ cudaError_t Split::plan(const gpu_gemm_problem &problem, const Target &gpu) {
   split.a.scales = scales.get();
   split.b.scales = scales.get() + a_tiles * PANEL_LINES;
   split.needs_repair = needs_repair.get();
-  return repair.plan(problem, repair_kernel(), 1);
+  repair.plan(problem, repair_kernel());
+  return cudaSuccess;
 }
 
 cudaError_t Split::enqueue(const Product<float> &product, cudaStream_t stream) const {

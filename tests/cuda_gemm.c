@@ -1,4 +1,5 @@
-// What is particular to the split GEMM: its error beside cuBLAS SGEMM's, and inputs that it cannot represent.
+// Large GEMMs beside cuBLAS SGEMM: the split's error, inputs that it cannot represent, and a C that is cut
+// up.
 #include "cuda/gemm/gemm.h"
 #include "support.h"
 
@@ -165,18 +166,18 @@ static bool check_error(gpu_gemm_problem p, int pad, Element *element) {
   g_autofree double *exact = multiply_in_double(&p, &matrices, false);
   g_autofree double *magnitude = multiply_in_double(&p, &matrices, true);
   g_autofree float *sgemm = multiply_in_float(&p, &matrices, NULL);
-  g_autofree float *split = multiply_in_float(&p, &matrices, plan);
+  g_autofree float *ours = multiply_in_float(&p, &matrices, plan);
   for (int i = 0; i < 3; i++)
     g_free(matrices.values[i]);
   gpu_gemm_destroy(plan);
 
   Reference reference = {matrices.counts[2], exact, magnitude};
   double sgemm_error = largest_error(&reference, sgemm, p.k);
-  double split_error = largest_error(&reference, split, p.k);
-  print_message("%dx%dx%d by %s: error %.2g, SGEMM's %.2g\n", p.m, p.n, p.k, instruction, split_error,
+  double our_error = largest_error(&reference, ours, p.k);
+  print_message("%dx%dx%d by %s: error %.2g, SGEMM's %.2g\n", p.m, p.n, p.k, instruction, our_error,
                 sgemm_error);
   assert_true(sgemm_error < 1e-4);
-  assert_true(split_error <= 2 * sgemm_error);
+  assert_true(our_error <= 2 * sgemm_error);
   return strcmp(instruction, "fma") != 0;
 }
 
@@ -203,6 +204,15 @@ static void takes_every_layout(void **state G_GNUC_UNUSED) {
     problem.beta = 0.5;
     assert_true(check_error(problem, layout, signed_element));
   }
+}
+
+// Two rows and columns more than whole rounds of the largest tile, at aligned pitches and others.
+static void multiplies_the_pieces_of_a_cut(void **state G_GNUC_UNUSED) {
+  for (int layout = 0; layout < 4; layout++)
+    for (int pad = 0; pad <= 2; pad += 2)
+      assert_false(check_error(
+          (gpu_gemm_problem){GPU_GEMM_FP32, 2050, 2050, 522, layout & 1, layout & 2, .alpha = 2, .beta = -1},
+          pad, signed_element));
 }
 
 static void reaches_both_ends_of_the_range(void **state G_GNUC_UNUSED) {
@@ -234,6 +244,7 @@ int main(void) {
       cmocka_unit_test(is_as_accurate_as_sgemm),
       cmocka_unit_test(stays_accurate_over_a_long_sum),
       cmocka_unit_test(takes_every_layout),
+      cmocka_unit_test(multiplies_the_pieces_of_a_cut),
       cmocka_unit_test(reaches_both_ends_of_the_range),
       cmocka_unit_test(repairs_what_it_cannot_represent),
   };
