@@ -80,7 +80,17 @@ static gb_problem random_problem(GRand *dice, const Op *op, unsigned types, int 
   }
 }
 
-static Fixture fixture_new(const Op *op, gb_problem *problem, uint64_t data_seed) {
+// The seeded kernel only smooths. Users' also sharpen, so that sums leave the range of a pixel on both sides.
+static void sharpen(GRand *dice, const Op *op, const gb_problem *problem, const Fixture *fixture) {
+  int count = gb_int(problem, "ksize") * gb_int(problem, "ksize");
+  float gain = (float)PICK(dice, -3, 2, 10, 60, 2000);
+  for (int i = 0; i < count; i++)
+    fixture->coefficients[i] += gain * (fixture->coefficients[i] - 1.0F / (float)count);
+  op->oracle(problem, fixture);
+}
+
+static Fixture fixture_new(GRand *dice, const Op *op, gb_problem *problem) {
+  uint64_t data_seed = g_rand_int(dice);
   size_t out_bytes = layout_packed_bytes(&problem->out);
   Fixture fixture = {
       {g_malloc(layout_packed_bytes(&problem->in[0])), g_malloc(layout_packed_bytes(&problem->in[1]))},
@@ -91,6 +101,8 @@ static Fixture fixture_new(const Op *op, gb_problem *problem, uint64_t data_seed
   op_fill_inputs(op, problem, data_seed, &fixture);
   op_complete_fixture(op, problem, data_seed, &fixture);
   problem->coefficients = fixture.coefficients;
+  if (op->coefficients && gb_int(problem, "ksize") <= 7 && g_rand_boolean(dice))
+    sharpen(dice, op, problem, &fixture);
   return fixture;
 }
 
@@ -137,7 +149,7 @@ static bool check_implementation(const Plugin *plugin, const gb_implementation *
   int counts[REPLY_NOT_SAVED + 1] = {0};
   for (int number = 0; number < cases && counts[REPLY_FAULT] == 0; number++) {
     gb_problem problem = random_problem(dice, op, implementation->types, number);
-    Fixture fixture = fixture_new(op, &problem, g_rand_int(dice));
+    Fixture fixture = fixture_new(dice, op, &problem);
     Fence fence = !fenced || number % 3 == 2 ? FENCE_NONE : number % 3 ? FENCE_BEFORE : FENCE_AFTER;
     Workspace workspace = {plugin->device, fence, g_rand_int(dice)};
     g_strlcpy(problem.variant, variant, sizeof problem.variant);

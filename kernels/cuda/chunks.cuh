@@ -25,15 +25,6 @@ struct ChunkPlace {
       chunk[byte / 4] |= uint32_t(has(byte) ? in[byte] : 0) << byte % 4 * 8;
     return chunk;
   }
-
-  __device__ void write(const Chunk &chunk) const {
-    if (__builtin_expect(is_whole() && reinterpret_cast<uintptr_t>(out) % chunk_bytes == 0, 1))
-      return store(out, chunk);
-#pragma unroll
-    for (int byte = 0; byte < chunk_bytes; byte++)
-      if (has(byte))
-        out[byte] = chunk[byte / 4] >> byte % 4 * 8;
-  }
 };
 
 struct Chunks {
@@ -58,24 +49,52 @@ struct Chunks {
   }
 };
 
-template <class Map> __global__ void map_words(Chunks chunks, Map map) {
-  ChunkPlace place = chunks[blockIdx.x * blockDim.x + threadIdx.x];
-  Chunk chunk = place.read();
+constexpr int map_threads = 256;
+
+// The elements of a row's partial chunks, one a lane. In warps of their own, they keep no whole chunk
+// waiting.
+template <class Map> __device__ void map_row_ends(const Chunks &chunks, unsigned row, Map map) {
+  const gpu_job &job = chunks.job;
+  size_t y = job.first_row + row;
+  int head = min(-unsigned(y * job.in_pitch) % chunk_bytes, chunks.row_bytes);
+  int tail = chunks.row_bytes - (chunks.row_bytes - head) % chunk_bytes;
+  int lane = threadIdx.x % warp_size;
+  int x = lane < head ? lane : tail + lane - head;
+  if (y >= job.end_row || x >= chunks.row_bytes)
+    return;
+  const uint8_t *in = static_cast<const uint8_t *>(job.in) + y * job.in_pitch + x;
+  uint8_t *out = static_cast<uint8_t *>(job.out) + y * job.out_pitch + x;
+  if (!job.is_f32)
+    *out = map(*in);
+  else if (lane % 4 == 0)
+    store(out, map(load<uint32_t>(in)));
+}
+
+template <class Map> __global__ void map_words(Chunks chunks, unsigned end_blocks, Map map) {
+  if (blockIdx.x < end_blocks)
+    return map_row_ends(chunks, blockIdx.x * (map_threads / warp_size) + threadIdx.x / warp_size, map);
+  ChunkPlace place = chunks[(blockIdx.x - end_blocks) * map_threads + threadIdx.x];
+  if (!place.is_whole())
+    return;
+  Chunk chunk = load<Chunk>(place.in);
 #pragma unroll
   for (int i = 0; i < 4; i++)
     chunk[i] = map(chunk[i]);
-  place.write(chunk);
+  store(place.out, chunk);
 }
 
-// Sets each 32-bit word of the output to `map` of the input's.
+// Sets each 32-bit word of the output to `map` of the input's. Both images must have one pitch.
 template <class Map> cudaError_t run_map(const gpu_job &job, Map map) {
-  constexpr int threads = 256;
   Chunks chunks(job);
-  if (chunks.too_many())
+  if (chunks.too_many() || job.in_pitch != job.out_pitch)
     return cudaErrorInvalidValue;
-  Launch launch = {
-      .grid = unsigned(divide_up(chunks.count, threads)), .block = threads, .stream = job.stream};
-  return launch(map_words<Map>, chunks, map);
+  bool has_ends = (job.in_pitch | chunks.row_bytes) % chunk_bytes != 0;
+  unsigned end_blocks =
+      has_ends ? divide_up<unsigned>(job.end_row - job.first_row, map_threads / warp_size) : 0;
+  Launch launch = {.grid = end_blocks + unsigned(divide_up(chunks.count, map_threads)),
+                   .block = map_threads,
+                   .stream = job.stream};
+  return launch(map_words<Map>, chunks, end_blocks, map);
 }
 
 #endif

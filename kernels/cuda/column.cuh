@@ -22,11 +22,11 @@ __device__ __forceinline__ void slide_down_column(int size, Read read, Visit vis
   }
 }
 
-// sums[y] += taps[k] × read(y + k), for five taps or more.
+// sums[y] += taps[k] × read(y + k)
 template <int MaxSize, int Rows, int N, class Read>
 __device__ __forceinline__ void correlate_column(Pack<float, N> (&sums)[Rows], const float *taps, int ksize,
                                                  Read read) {
-  slide_down_column<Rows, 5, MaxSize>(ksize, read, [&](int k, int y, const Pack<float, N> &values) {
+  slide_down_column<Rows, 3, MaxSize>(ksize, read, [&](int k, int y, const Pack<float, N> &values) {
 #pragma unroll
     for (int i = 0; i < N; i++)
       sums[y][i] = fmaf(taps[k], values[i], sums[y][i]);

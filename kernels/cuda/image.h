@@ -13,7 +13,8 @@ extern "C" {
 #endif
 
 // Two images of one size in device memory, both starting on a 16-byte boundary, and the rows to compute.
-// A filter also reads the input within its radius of those rows.
+// They have one pitch, unless their types differ. A filter also reads the input within its radius of those
+// rows.
 typedef struct gpu_job {
   const void *in;
   void *out;

@@ -34,16 +34,13 @@ template <int N, class T> __device__ __forceinline__ T element_near(const T *ali
   return load<Pack<T, N>>(aligned + (x & -N))[x & (N - 1)];
 }
 
-// Plants the byte in the low bits of 2^23: two fast instructions, where some GPUs convert slowly.
-__device__ __forceinline__ float byte_to_float(uint32_t word, int byte) {
-  return __uint_as_float(__byte_perm(word, 0x4b000000, 0x7440 + byte)) - 0x1p23F;
-}
-
 __device__ __forceinline__ float to_float(float value) {
   return value;
 }
+
+// Plants the byte in the low bits of 2^23: two fast instructions, where some GPUs convert slowly.
 __device__ __forceinline__ float to_float(uint8_t value) {
-  return byte_to_float(value, 0);
+  return __uint_as_float(0x4b000000 | value) - 0x1p23F;
 }
 
 // Rounds half to even and saturates.

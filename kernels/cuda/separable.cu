@@ -29,7 +29,7 @@ struct RoundMean {
     uint32_t means[4];
 #pragma unroll
     for (int i = 0; i < 4; i++)
-      means[i] = scale_and_round(sums[i], inverse_area);
+      means[i] = fma_on_bits(sums[i], inverse_area, 0);
     return gather_byte(means, 0);
   }
 };

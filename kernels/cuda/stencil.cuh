@@ -14,8 +14,23 @@ struct TileShape {
   int warps_down;
 };
 
+// A filter may set this to cap its registers, where the assembler would take more and leave too few warps to
+// hide the memory's latency. 0 is no cap.
+template <class Filter> constexpr int resident_warps = 0;
+
+// Launch bounds that leave registers for that many warps, or for as many as the GPU holds.
+template <class Filter> struct Bounds {
+#if __CUDA_ARCH__ == 750
+  static constexpr int warps = std::min(resident_warps<Filter>, 32);
+#else
+  static constexpr int warps = resident_warps<Filter>;
+#endif
+  static constexpr int blocks = divide_up(warps, 32);
+  static constexpr int threads = std::max(warps / std::max(blocks, 1), max_tile_warps) * warp_size;
+};
+
 template <class Filter>
-__global__ void __launch_bounds__(max_tile_warps *warp_size)
+__global__ void __launch_bounds__(Bounds<Filter>::threads, Bounds<Filter>::blocks)
     stencil(const __grid_constant__ Frame frame, const __grid_constant__ Filter filter) {
   extern __shared__ __align__(cache_line_bytes) Chunk tile_memory[];
   Tile<Filter> tile(frame, reinterpret_cast<typename Filter::In *>(tile_memory));
@@ -68,6 +83,7 @@ template <class Filter> Frame make_frame(const gpu_job &job, gpu_window window, 
   frame.out_aligned = job.out_pitch % chunk_bytes == 0;
   int overread = frame.in_aligned ? 0 : 3 / sizeof(typename Filter::In); // see UnalignedChunk
   frame.chunked_length = (frame.row_length - overread) / chunk_elements * chunk_elements;
+  frame.prefetch_rows = prefetch_bytes<Filter> / job.in_pitch;
   frame.halo_chunks = divide_up(frame.radius * job.channels, chunk_elements);
   while (1 << frame.halo_fill_shift < 2 * frame.halo_chunks)
     frame.halo_fill_shift++;

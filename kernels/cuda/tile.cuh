@@ -18,6 +18,14 @@ constexpr int max_tile_warps = 8;
 constexpr int max_channels = 4;
 constexpr int cache_line_bytes = 128;
 
+// A filter may set this to let each warp's first lanes stand on the last columns of the warp to its left.
+// They can then work for the other lanes, and their own output is dropped.
+template <class Filter> constexpr int helper_lanes = 0;
+
+// A filter whose arithmetic takes about as long as its memory traffic may set this, to keep the memory busy
+// meanwhile. Each block then asks L2 for the tile that many bytes further down.
+template <class Filter> constexpr int prefetch_bytes = 0;
+
 // What all tiles of a launch share.
 struct Frame {
   gpu_job job;
@@ -29,6 +37,7 @@ struct Frame {
   bool in_aligned, out_aligned;
   int halo_chunks;     // on each side
   int halo_fill_shift; // log2 of the threads that fill one row's halos
+  int prefetch_rows;
 };
 
 // A chunk at any address, as the aligned words that cover it. Reads up to three bytes on either side.
@@ -77,7 +86,8 @@ public:
   using Out = typename Filter::Out;
   static constexpr int chunk_elements = chunk_bytes / sizeof(In);
   static constexpr int threads_across = Filter::warps_across * warp_size;
-  static constexpr int columns = threads_across * Filter::lane_elements;
+  static constexpr int helpers = helper_lanes<Filter>;
+  static constexpr int columns = Filter::warps_across * (warp_size - helpers) * Filter::lane_elements;
   static constexpr int margin = round_up(Filter::max_halo, chunk_elements);
   // Rows start on a cache line, as in the image; the left margin lies at the end of the row above.
   static constexpr int line_elements = cache_line_bytes / sizeof(In);
@@ -94,8 +104,9 @@ public:
   __device__ int output_rows() const { return rows; }
   __device__ int input_rows() const { return rows + 2 * frame.radius; }
 
-  // The thread's first element in an input row. The window of output row y starts at input row y.
-  __device__ In *input(int row) const { return origin + row * pitch + column(); }
+  // The tile's and the thread's first element in an input row. Output row y's window starts at input row y.
+  __device__ In *row_start(int row) const { return origin + row * pitch; }
+  __device__ In *input(int row) const { return row_start(row) + column(); }
 
   // For the whole block.
   __device__ void fill() const {
@@ -103,12 +114,16 @@ public:
       fill_interior(core_share());
       fill_interior(halo_share());
     } else {
-#pragma unroll 1
-      for (int part = 0; part < 2; part++)
-        fill_anywhere(part == 0 ? core_share() : halo_share());
+      prefetch_row_ends();
+      if (sizeof(In) < 4 && !frame.in_aligned)
+        fill_unaligned_bytes(whole_share());
+      else
+        fill_chunks(whole_share());
       fill_fringes();
     }
     __pipeline_commit();
+    if constexpr (prefetch_bytes<Filter> != 0)
+      prefetch_later_tile();
     __pipeline_wait_prior(0);
     __syncthreads();
   }
@@ -117,6 +132,9 @@ public:
   // What lies off the image is dropped.
   template <class P, int Rows> __device__ void output(int row, const P (&packs)[Rows]) const {
     static_assert(sizeof(P) == Filter::lane_elements * sizeof(Out));
+    static_assert(helpers == 0 || alignof(P) == sizeof(Out));
+    if (helpers > 0 && threadIdx.x % warp_size < helpers)
+      return;
     int x = left + column();
     char *out =
         static_cast<char *>(frame.job.out) + unsigned(top + row) * frame.job.out_pitch + x * sizeof(Out);
@@ -141,7 +159,7 @@ private:
   int left, top, rows;
 
   __device__ static int column() {
-    return threadIdx.x * Filter::lane_elements;
+    return (threadIdx.x - (threadIdx.x / warp_size + 1) * helpers) * Filter::lane_elements;
   }
 
   __device__ bool lanes_are_whole() const {
@@ -186,9 +204,29 @@ private:
             int(threads() >> frame.halo_fill_shift)};
   }
 
+  // Core and halos in one, and no rows where the chunk is not wholly in the image.
+  __device__ Share whole_share() const {
+    unsigned across = columns / chunk_elements + 2 * frame.halo_chunks;
+    int first = thread() / across;
+    int step = threads() / across;
+    int offset = (int(thread() % across) - frame.halo_chunks) * chunk_elements;
+    bool inside = left + offset >= 0 && left + offset < frame.chunked_length;
+    return {offset, inside && first < step ? first : no_rows, step};
+  }
+
   __device__ bool is_interior() const {
     return left >= margin && left + columns + margin <= frame.chunked_length && top >= frame.radius &&
            top + rows + frame.radius <= frame.job.height;
+  }
+
+  __device__ void prefetch_later_tile() const {
+    constexpr int lines = divide_up(columns, line_elements);
+    int x = left + thread() % lines * line_elements;
+    int end = min(top + frame.prefetch_rows + rows, frame.job.end_row);
+    if (x < frame.row_length)
+#pragma unroll 1
+      for (int y = top + frame.prefetch_rows + thread() / lines; y < end; y += threads() / lines)
+        prefetch_to_l2(image_row(y) + x);
   }
 
   __device__ void fill_interior(Share share) const {
@@ -199,39 +237,48 @@ private:
                               reinterpret_cast<const char *>(from) + row * frame.job.in_pitch, chunk_bytes);
   }
 
-  __device__ void fill_anywhere(Share share) const {
-    int x = left + share.offset;
-    if (x < 0 || x >= frame.chunked_length)
-      return;
-    if (!frame.in_aligned && sizeof(In) < 4)
-      return fill_unaligned_bytes(share, x);
-#pragma unroll 1
-    for (int row = share.first; row < input_rows(); row += share.step) {
-      In *to = origin + row * pitch + share.offset;
-      const In *from = source(row) + x;
-      if (frame.in_aligned)
-        __pipeline_memcpy_async(to, from, chunk_bytes);
-      else if constexpr (sizeof(In) == 4)
-#pragma unroll
-        for (int i = 0; i < chunk_elements; i++)
-          __pipeline_memcpy_async(to + i, from + i, sizeof(In));
-    }
+  __device__ static void copy_element(In *to, const In *from) {
+    if constexpr (sizeof(In) == 4)
+      __pipeline_memcpy_async(to, from, sizeof(In));
+    else
+      *to = __ldg(from);
+  }
+
+  // The fringes come last, and would otherwise start their own wait for the memory.
+  __device__ void prefetch_row_ends() const {
+    if (left + columns >= frame.chunked_length && frame.chunked_length < frame.row_length &&
+        thread() < input_rows())
+      prefetch_to_l2(source(thread()) + frame.row_length - 1);
   }
 
   // Through registers, several rows at a time so that their latencies overlap.
-  __device__ void fill_unaligned_bytes(Share share, int x) const {
-    constexpr int batch = 3;
+  __device__ void fill_unaligned_bytes(Share share) const {
+    constexpr int batch = 2;
 #pragma unroll 1
     for (int first = share.first; first < input_rows(); first += batch * share.step) {
       UnalignedChunk chunks[batch];
 #pragma unroll
       for (int i = 0; i < batch; i++)
         if (int row = first + i * share.step; row < input_rows())
-          chunks[i].read(source(row) + x);
+          chunks[i].read(source(row) + left + share.offset);
 #pragma unroll
       for (int i = 0; i < batch; i++)
         if (int row = first + i * share.step; row < input_rows())
-          store(origin + row * pitch + share.offset, chunks[i].value());
+          store(row_start(row) + share.offset, chunks[i].value());
+    }
+  }
+
+  __device__ void fill_chunks(Share share) const {
+#pragma unroll 1
+    for (int row = share.first; row < input_rows(); row += share.step) {
+      In *to = row_start(row) + share.offset;
+      const In *from = source(row) + left + share.offset;
+      if (frame.in_aligned)
+        __pipeline_memcpy_async(to, from, chunk_bytes);
+      else if constexpr (sizeof(In) == 4)
+#pragma unroll
+        for (int i = 0; i < chunk_elements; i++)
+          copy_element(to + i, from + i);
     }
   }
 
@@ -248,7 +295,7 @@ private:
       int x = n < before ? n - before : tail + n - before;
       unsigned shifted = x + halo;
       int pixel = border_index(int(shifted / channels()) - frame.radius, frame.job.width, frame.border);
-      origin[row * pitch + x - left] = __ldg(source(row) + pixel * channels() + shifted % channels());
+      copy_element(origin + row * pitch + x - left, source(row) + pixel * channels() + shifted % channels());
     }
   }
 };
