@@ -87,7 +87,7 @@ static void a_roundtrip_must_bring_its_output_back(void **state G_GNUC_UNUSED) {
 }
 
 static void a_full_gpu_costs_one_row(void **state G_GNUC_UNUSED) {
-  g_autoptr(Outcome) outcome = GPUBENCH("run", "--op", "threshold", "--size", "5000x4000,64x64", "--mode",
+  g_autoptr(Outcome) outcome = GPUBENCH("run", "--op", "threshold", "--size", "7000x5000,64x64", "--mode",
                                         "compute", "--plugin", PRETEND, "--backend", "pretend");
   assert_status(outcome, 0);
   g_autoptr(Run) run = newest_run("results");

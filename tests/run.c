@@ -157,6 +157,16 @@ static void a_gpu_gets_three_modes_and_a_crossover(void **state G_GNUC_UNUSED) {
                    3000);
 }
 
+static void only_cold_calls_move_between_buffers(void **state G_GNUC_UNUSED) {
+  for (const char *const *cache = (const char *const[]){"warm", "cold", NULL}; *cache; cache++) {
+    g_autoptr(Outcome) outcome =
+        GPUBENCH("run", "--op", "threshold", "--size", "64x64", "--mode", "compute", "--cache", *cache,
+                 "--plugin", PRETEND, "--backend", "pretend:watches");
+    assert_status(outcome, 0);
+    assert_int_equal(g_file_test("moved", G_FILE_TEST_EXISTS), g_str_equal(*cache, "cold"));
+  }
+}
+
 static void a_value_that_suits_one_operation_is_skipped_for_another(void **state G_GNUC_UNUSED) {
   g_autoptr(Outcome) outcome =
       GPUBENCH("run", "--op", "box,median", "--set", "ksize=3,9", "--size", "4x4", "--backend", "cpu");
@@ -241,6 +251,7 @@ int main(void) {
       SCRATCH_TEST(every_command_has_help_with_examples),
       SCRATCH_TEST(threads_are_swept_within_the_affinity),
       SCRATCH_TEST(a_gpu_gets_three_modes_and_a_crossover),
+      SCRATCH_TEST(only_cold_calls_move_between_buffers),
       SCRATCH_TEST(a_value_that_suits_one_operation_is_skipped_for_another),
       SCRATCH_TEST(shards_split_the_cases),
       SCRATCH_TEST(a_case_in_two_sections_gets_the_backends_of_both),

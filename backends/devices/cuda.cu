@@ -46,10 +46,20 @@ static const char *finish() {
   return reason(cudaStreamSynchronize(stream));
 }
 
+// The driver cycles through a few launch records in GPU memory, which leave the cache with the data. Empty
+// launches bring them back. Otherwise a call of several kernels pays up to 2 µs, by where in the cycle it
+// falls.
+static void make_cold() {
+  constexpr int LAUNCH_RECORDS = 8;
+  displace_cache<<<8 * multiprocessors, 256, 0, stream>>>(flush_buffer, flush_count);
+  for (int i = 0; i < LAUNCH_RECORDS; i++)
+    do_nothing<<<1, 1, 0, stream>>>();
+}
+
 static const char *time_work(gb_timing *timing) {
   gate_state[0] = gate_state[1] = GATE_CLOSED;
   if (timing->cold)
-    displace_cache<<<8 * multiprocessors, 256, 0, stream>>>(flush_buffer, flush_count);
+    make_cold();
   if (timing->gated)
     wait_at_gate<<<1, 1, 0, stream>>>(gate_state);
   cudaEventRecord(start_event, stream);

@@ -26,7 +26,7 @@ static bool check_numbers(const MeasuringOptions *options, GError **error) {
          check_range("precision", options->precision_pct, 100, false, error) &&
          check_range("threshold", options->threshold_pct, 1e6, false, error) &&
          check_workers(options->workers, error) &&
-         check_range("time-cap", options->time_cap_s, 1e6, false, error) &&
+         (isnan(options->time_cap_s) || check_range("time-cap", options->time_cap_s, 1e6, false, error)) &&
          check_range("timeout", options->timeout_s, 1e6, false, error);
 }
 

@@ -6,7 +6,7 @@ static const double SLICE_NS = 0.6e6;
 
 // For one contender's rounds in one pass. A GPU has no other programs' noise to average out.
 static double pass_budget_ns(const Contender *contender) {
-  return contender->module->on_gpu ? 3e6 : 6e6;
+  return contender->module->on_gpu ? 2e6 : 6e6;
 }
 
 // Among the builds of each implementation, the first becomes the last.

@@ -2,8 +2,13 @@
 
 #include "analysis/evidence.h"
 
+#include <math.h>
+
 enum { MOST_PASSES = 12 };
-G_STATIC_ASSERT((int)MOST_PASSES <= (int)MAX_PASSES);
+
+// Each process gives a GPU's launches a latency of its own, which only more workers average out.
+enum { MOST_GPU_PASSES = 24 };
+G_STATIC_ASSERT((int)MOST_GPU_PASSES <= (int)MAX_PASSES);
 
 // For a row and its twin in an --against build. A suspect gets the most, and its time cap is longer.
 enum {
@@ -18,9 +23,18 @@ enum { MANY_ROWS = 4000 };
 
 static const double COSTLY_ROW_NS = 0.6e9;
 
+static bool is_timed_by_gpu(const Contender *contender) {
+  return contender->module->on_gpu && contender->mode == MODE_COMPUTE;
+}
+
 double stopping_precision(const Stopping *stopping, const Contender *contender) {
-  bool timed_by_gpu = contender->module->on_gpu && contender->mode == MODE_COMPUTE;
-  return stopping->precision > 0 ? stopping->precision : timed_by_gpu ? 0.01 : 0.03;
+  return stopping->precision > 0 ? stopping->precision : is_timed_by_gpu(contender) ? 0.01 : 0.03;
+}
+
+static double time_cap_ns(const Stopping *stopping, const Contender *contender) {
+  return 1e9 * (!isnan(stopping->time_cap_s) ? stopping->time_cap_s
+                : is_timed_by_gpu(contender) ? 0.2
+                                             : 0.08);
 }
 
 bool contest_is_settled(const Contest *contest) {
@@ -37,10 +51,11 @@ static int fewest_passes(const Stopping *stopping, const Contender *contender) {
 }
 
 static bool wants_more(const Stopping *stopping, const Contender *contender) {
-  if (contender->settled || contender->passes >= MAX(MOST_PASSES, stopping->fewest_passes))
+  int most = is_timed_by_gpu(contender) ? MOST_GPU_PASSES : MOST_PASSES;
+  if (contender->settled || contender->passes >= MAX(most, stopping->fewest_passes))
     return false;
   return contender->passes < fewest_passes(stopping, contender) ||
-         (contender->spent_ns < 1e9 * stopping->time_cap_s &&
+         (contender->spent_ns < time_cap_ns(stopping, contender) &&
           contender_uncertainty(contender) > stopping_precision(stopping, contender));
 }
 
@@ -71,7 +86,7 @@ static bool pair_wants_more(const Stopping *stopping, const Contender *new, cons
   bool suspect = change.high > 1 + 2 * stopping->threshold ||
                  (change.value > 1 + stopping->threshold / 2 && change.high > 1 + stopping->threshold);
   return suspect && (new->passes < FEWEST_SUSPECT_PASSES ||
-                     new->spent_ns < 1e9 * SUSPECT_CAP_FACTOR * stopping->time_cap_s);
+                     new->spent_ns < SUSPECT_CAP_FACTOR *time_cap_ns(stopping, new));
 }
 
 static const Contender *against_twin(const Contest *contest, const Contender *contender) {

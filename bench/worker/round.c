@@ -38,10 +38,29 @@ static bool sample_on_host(Trial *trial, int calls, double *ns, Reply *reply) {
   return true;
 }
 
+// Where its buffers lie shifts a short cold call by a few percent, so the samples visit the replicas in turn.
+// The first of a round takes the buffers that are verified.
+static gb_buffers next_buffers(Trial *trial, bool cold, bool first) {
+  const Replicas *replicas = &trial->workspace->replicas;
+  return first || !cold || replicas->count == 0 ? trial->buffers
+                                                : replicas->buffers[trial->next_replica++ % replicas->count];
+}
+
+typedef struct Call {
+  const Trial *trial;
+  gb_buffers buffers;
+} Call;
+
+static const char *enqueue(void *context) {
+  const Call *call = context;
+  return trial_run(call->trial, &call->buffers);
+}
+
 // The gate runs out now and then when the host is busy, and always when the call waits for the GPU.
 static bool sample_on_device(Trial *trial, bool cold, double *ns, Reply *reply) {
+  Call call = {trial, next_buffers(trial, cold, reply->sample_count == 1)};
   for (int tries = 1;; tries++) {
-    gb_timing timing = {trial_enqueue, trial, cold, !trial->ungated};
+    gb_timing timing = {enqueue, &call, cold, !trial->ungated};
     if (!reply_unless_fault(reply, trial->workspace->device->time(&timing)))
       return false;
     *ns = timing.ns;
@@ -71,6 +90,10 @@ static bool take_samples(Trial *trial, const Request *request, Reply *reply) {
 void round_take(Trial *trial, const Request *request, Reply *reply) {
   if (!trial_stage(trial, request->verify, 1, reply))
     return;
+  if (is_timed_by_device(trial) && request->cold &&
+      !reply_unless_fault(reply, workspace_replicate(trial->workspace)))
+    return;
+
   double start = clock_now_ns();
   if (!warm_up(trial, reply) || !take_samples(trial, request, reply))
     return;

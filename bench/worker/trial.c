@@ -34,6 +34,10 @@ const char *trial_output(const Trial *trial) {
   return trial->host_buffers.out;
 }
 
+const char *trial_run(const Trial *trial, const gb_buffers *buffers) {
+  return trial->implementation->run(&trial->problem, trial->plan.state, buffers);
+}
+
 static const char *transfer_and_run(const Trial *trial) {
   const Workspace *workspace = trial->workspace;
   const Buffer *host = workspace->buffers[host_place_of(trial)];
@@ -43,16 +47,15 @@ static const char *transfer_and_run(const Trial *trial) {
     if (array == OUTPUT ? workspace->fixture.initial_out : workspace->fixture.in[array])
       failure = workspace->device->copy(device[array].data, host[array].data, host[array].span);
   if (!failure)
-    failure = trial->implementation->run(&trial->problem, trial->plan.state, &trial->buffers);
+    failure = trial_run(trial, &trial->buffers);
   return failure ? failure
                  : workspace->device->copy(host[OUTPUT].data, device[OUTPUT].data, host[OUTPUT].span);
 }
 
-const char *trial_enqueue(void *context) {
-  const Trial *trial = context;
+static const char *enqueue(const Trial *trial) {
   const gb_implementation *implementation = trial->implementation;
   if (trial->mode == MODE_COMPUTE)
-    return implementation->run(&trial->problem, trial->plan.state, &trial->buffers);
+    return trial_run(trial, &trial->buffers);
   if (!implementation->run_from_host)
     return transfer_and_run(trial);
   trial->workspace->has_inputs[PLACE_DEVICE] = false; // the device's buffers are its to use
@@ -62,7 +65,7 @@ const char *trial_enqueue(void *context) {
 
 bool trial_call(Trial *trial, Reply *reply) {
   const gb_device *device = trial->workspace->device;
-  return reply_unless_fault(reply, trial_enqueue(trial)) &&
+  return reply_unless_fault(reply, enqueue(trial)) &&
          (!device || reply_unless_fault(reply, device->finish()));
 }
 

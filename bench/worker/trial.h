@@ -16,6 +16,7 @@ typedef struct Trial {
   gb_buffers buffers, host_buffers;
   double call_ns; // the latest estimate
   bool ungated;
+  unsigned next_replica;
   bool watches_inputs; // each verification also checks that they are unchanged
 } Trial;
 
@@ -30,8 +31,9 @@ void trial_close(Trial *trial);
 // poison differently, since one poison value can be the right answer by chance.
 bool trial_stage(Trial *trial, bool poison, uint64_t turn, Reply *reply);
 
-// One call of a Trial, without waiting for a GPU. Returns NULL or the backend's error.
-const char *trial_enqueue(void *context);
+// The implementation alone, without transfers or waiting for a GPU. Returns NULL or the backend's error.
+const char *trial_run(const Trial *trial, const gb_buffers *buffers);
+// One whole call in the trial's mode.
 bool trial_call(Trial *trial, Reply *reply);
 
 bool trial_verify(Trial *trial, Reply *reply);

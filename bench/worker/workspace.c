@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { INPUT_POISON = 0xff, GUARD_BAND = 4096, HUGE_PAGE = 2 << 20 };
+enum { INPUT_POISON = 0xff, GUARD_BAND = 4096, HUGE_PAGE = 2 << 20, REPLICA_BYTES = 128 << 20 };
 
 static size_t round_up(size_t bytes, size_t unit) {
   return (bytes + unit - 1) / unit * unit;
@@ -31,10 +31,17 @@ static void release(const Workspace *workspace, Place place, Buffer *buffer) {
   buffer->capacity = 0;
 }
 
+static void release_replicas(Workspace *workspace) {
+  if (workspace->replicas.block)
+    workspace->device->release(workspace->replicas.block, false);
+  workspace->replicas = (Replicas){0};
+}
+
 void workspace_clear(Workspace *workspace) {
   for (Place place = 0; place < PLACE_COUNT; place++)
     for (int array = 0; array < ARRAY_COUNT; array++)
       release(workspace, place, &workspace->buffers[place][array]);
+  release_replicas(workspace);
 }
 
 void workspace_begin(Workspace *workspace, const gb_problem *problem, const Fixture *fixture) {
@@ -45,6 +52,7 @@ void workspace_begin(Workspace *workspace, const gb_problem *problem, const Fixt
                    layouts[array].pitch == workspace->layouts[array].pitch;
   memcpy(workspace->layouts, layouts, sizeof layouts);
   workspace->fixture = *fixture;
+  workspace->replicas.made = false;
   for (Place place = 0; place < PLACE_COUNT; place++) {
     workspace->placed[place] = false;
     workspace->has_inputs[place] &= same_inputs;
@@ -163,6 +171,44 @@ const char *workspace_poison_device(Workspace *workspace) {
   for (int array = 0; array < ARRAY_COUNT && !failure; array++)
     if (exists(workspace, array))
       failure = put(workspace, PLACE_DEVICE, array, NULL, array == OUTPUT ? workspace->poison : INPUT_POISON);
+  return failure;
+}
+
+static bool reserve_replicas(Workspace *workspace, size_t bytes) {
+  Replicas *replicas = &workspace->replicas;
+  if (bytes > replicas->capacity) {
+    release_replicas(workspace);
+    replicas->block = workspace->device->allocate(bytes, false);
+    replicas->capacity = replicas->block ? bytes : 0;
+  }
+  return bytes <= replicas->capacity;
+}
+
+const char *workspace_replicate(Workspace *workspace) {
+  Replicas *replicas = &workspace->replicas;
+  if (replicas->made)
+    return NULL;
+  const Buffer *originals = workspace->buffers[PLACE_DEVICE];
+  size_t offsets[ARRAY_COUNT + 1] = {0};
+  for (int array = 0; array < ARRAY_COUNT; array++)
+    offsets[array + 1] =
+        offsets[array] +
+        (exists(workspace, array) ? round_up(whole_bytes(&originals[array]), GUARD_BAND) : 0);
+  size_t stride = round_up(offsets[ARRAY_COUNT], HUGE_PAGE);
+  // An output that is also read would have to be reset in each of them.
+  size_t wanted = workspace->fixture.initial_out ? 0 : MIN(REPLICA_BYTES / stride, MAX_REPLICAS);
+  replicas->count = (int)(reserve_replicas(workspace, wanted * stride) ? wanted : 0);
+  replicas->made = true;
+  const char *failure = NULL;
+  for (int i = 0; i < replicas->count; i++) {
+    char *start = replicas->block + i * stride;
+    replicas->buffers[i] = (gb_buffers){.out = start + offsets[OUTPUT] + originals[OUTPUT].before};
+    for (int array = 0; array < GB_MAX_INPUTS && exists(workspace, array) && !failure; array++) {
+      const Buffer *original = &originals[array];
+      replicas->buffers[i].in[array] = start + offsets[array] + original->before;
+      failure = workspace->device->copy(start + offsets[array], whole(original), whole_bytes(original));
+    }
+  }
   return failure;
 }
 

@@ -21,6 +21,17 @@ typedef struct Buffer {
   size_t before, after; // the guard bands
 } Buffer;
 
+enum { MAX_REPLICAS = 15 };
+
+// Further sets of a small case's buffers on the device, with the same inputs.
+typedef struct Replicas {
+  char *block;
+  size_t capacity;
+  bool made;
+  int count;
+  gb_buffers buffers[MAX_REPLICAS];
+} Replicas;
+
 typedef struct Workspace {
   const gb_device *device;
   Fence fence;
@@ -30,6 +41,7 @@ typedef struct Workspace {
   Buffer buffers[PLACE_COUNT][ARRAY_COUNT];
   bool placed[PLACE_COUNT], has_inputs[PLACE_COUNT];
   int poison; // the byte in the output
+  Replicas replicas;
 } Workspace;
 
 // Starts a new case.
@@ -44,6 +56,8 @@ gb_buffers workspace_buffers(const Workspace *workspace, Place place);
 const char *workspace_load_inputs(Workspace *workspace, Place place);
 const char *workspace_reset_output(Workspace *workspace, Place place);
 const char *workspace_poison_device(Workspace *workspace);
+// Once the device has the inputs. Makes as many replicas as there is room for, which may be none.
+const char *workspace_replicate(Workspace *workspace);
 // Brings an array from the device to the pinned buffer, guard bands included.
 const char *workspace_fetch(Workspace *workspace, int array);
 

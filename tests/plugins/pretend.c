@@ -1,6 +1,8 @@
 // A backend on the pretend GPU.
 #include "threshold.h"
 
+#include <stdio.h>
+
 // Sends nothing back to the host.
 static const char *forget_download(const gb_problem *problem, void *state, const gb_buffers *device,
                                    const gb_buffers *host, bool host_is_pinned) {
@@ -9,9 +11,22 @@ static const char *forget_download(const gb_problem *problem, void *state, const
   return plain_threshold(problem, state, device);
 }
 
+// Fails on an input other than the first call's, and leaves a file once it has been given other buffers.
+static const char *watch_buffers(const gb_problem *problem, void *state, const gb_buffers *buffers) {
+  static const void *first;
+  first = first ? first : buffers->in[0];
+  if (memcmp(first, buffers->in[0], gb_row_bytes(&problem->in[0])) != 0)
+    return "the input changed";
+  FILE *mark = first == buffers->in[0] ? NULL : fopen("moved", "w");
+  if (mark)
+    fclose(mark);
+  return plain_threshold(problem, state, buffers);
+}
+
 static const gb_implementation implementations[] = {
     {"threshold", NULL, GB_U8, .run = plain_threshold},
     {"threshold", "forgets", GB_U8, true, .run = plain_threshold, .run_from_host = forget_download},
+    {"threshold", "watches", GB_U8, true, .run = watch_buffers},
     {NULL},
 };
 

@@ -8,7 +8,7 @@
 #include <sys/file.h>
 #include <time.h>
 
-enum { MEMORY_BYTES = 16 << 20, ALIGNMENT = 256 };
+enum { MEMORY_BYTES = 32 << 20, ALIGNMENT = 256 };
 
 static const char *open_device(int index, gb_device_info *info, void **stream) {
   const char *lock = getenv("PRETEND_EXCLUSIVE");
