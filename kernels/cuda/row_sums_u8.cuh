@@ -1,5 +1,5 @@
-// Two ways for a warp to correlate a row of 256 bytes with taps that fit a byte. Each lane gets the sums of
-// two words of the row, from `reader()`, which it calls once.
+// Two ways for a warp to correlate a row of 256 bytes with taps that fit a byte. `reader()` gives a function
+// from a row to the lane's sums, which are those of the two words that `word_place` names.
 #ifndef GPUBENCH_CUDA_ROW_SUMS_U8_CUH
 #define GPUBENCH_CUDA_ROW_SUMS_U8_CUH
 
