@@ -1,10 +1,10 @@
 // The `cuda` backend: kernels/cuda on the CUDA Runtime.
 #include "backend.h"
+#include "common/cuda_reason.h"
 #include "cuda/image.h"
 #include "cuda/probe.h"
 #include "filters.h"
 #include "gemm.h"
-#include "reason.h"
 
 #include <stdio.h>
 

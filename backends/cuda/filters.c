@@ -1,8 +1,8 @@
 #include "filters.h"
 
+#include "common/cuda_reason.h"
 #include "cuda/image.h"
 #include "pipeline.h"
-#include "reason.h"
 
 #include <stdlib.h>
 

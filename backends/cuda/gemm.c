@@ -1,8 +1,8 @@
 #include "gemm.h"
 
+#include "common/cuda_reason.h"
 #include "common/gemm_shape.h"
 #include "cuda/gemm/gemm.h"
-#include "reason.h"
 
 static gpu_gemm_method method_of(const gb_problem *problem) {
   if (problem->out.type == GB_F64)

@@ -1,6 +1,6 @@
 #include "choice.h"
 
-#include "cuda/reason.h"
+#include "common/cuda_reason.h"
 
 #include <stdio.h>
 #include <stdlib.h>

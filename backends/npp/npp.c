@@ -1,9 +1,9 @@
 // The `npp` backend: which of NVIDIA's image primitives can compute each operation, and with what arguments.
 #include "choice.h"
+#include "common/cuda_reason.h"
 #include "common/gpu_library.h"
 #include "common/image_params.h"
 #include "common/separable_taps.h"
-#include "cuda/reason.h"
 
 #include <limits.h>
 #include <nppcore.h>

@@ -1,5 +1,4 @@
-#ifndef GPUBENCH_CUDA_REASON_H
-#define GPUBENCH_CUDA_REASON_H
+#pragma once
 
 #include <cuda_runtime_api.h>
 #include <stddef.h>
@@ -8,5 +7,3 @@
 static inline const char *cuda_reason(cudaError_t error) {
   return error == cudaSuccess ? NULL : cudaGetErrorString(error);
 }
-
-#endif
