@@ -136,6 +136,19 @@ static void measures_gpu_builds_with_their_first_calls(G_GNUC_UNUSED void **stat
   assert_true(row_of(run, "sm_90")->jit_empty_ns > 0 && row_of(run, "sm_90")->jit_warm_ns > 0);
 }
 
+static void stands_in_for_opencv_without_overlapping_transfers(G_GNUC_UNUSED void **state) {
+  outcome_free(RUN("install", "-Dt", "kit", BUILD_DIR "/tests/plugins/pretend-cuda.so",
+                   BUILD_DIR "/tests/plugins/pretend.device.so"));
+  write_text("kit/sweep.json", "[{\"name\": \"sm_90\", \"backend\": \"cuda\", \"on_gpu\": true,"
+                               "\"options\": \"CUDA_ARCH_BIN=90\", \"module\": \"pretend-cuda.so\"}]");
+  pretend_driver("13000", "90");
+  g_autoptr(Outcome) outcome =
+      GPUBENCH("sweep", "--prebuilt", "kit", "--op", "threshold", "--type", "u8", "--size", "64x64");
+  assert_status(outcome, 0);
+  g_autoptr(Run) run = run_read_newest("results", NULL);
+  assert_string_equal(row_of(run, "sm_90")->variant, "serial");
+}
+
 static void plans_for_the_machine_and_writes_nothing(G_GNUC_UNUSED void **state) {
   pretend_toolkit("13.0");
   pretend_driver("13000", "90 86");
@@ -215,6 +228,7 @@ int main(void) {
                                      SCRATCH_TEST(a_failed_build_keeps_its_log_and_spares_the_others),
                                      SCRATCH_TEST(a_sweep_that_was_cut_short_resumes_on_the_same_code),
                                      SCRATCH_TEST(measures_gpu_builds_with_their_first_calls),
+                                     SCRATCH_TEST(stands_in_for_opencv_without_overlapping_transfers),
                                      SCRATCH_TEST(plans_for_the_machine_and_writes_nothing),
                                      SCRATCH_TEST(plans_one_opencv_for_each_change),
                                      SCRATCH_TEST(keeps_user_text_from_the_shell),

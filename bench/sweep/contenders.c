@@ -109,6 +109,17 @@ static void check_requested(const Variant *variant, const Module *module) {
       variant->requested, folder);
 }
 
+// Our kernels stand in for cv::cuda, which does not overlap its transfers.
+static void prefer_serial_transfers(Module *module) {
+  GArray *all = module->implementations;
+  for (guint i = 0; i < all->len; i++) {
+    const Implementation *serial = &g_array_index(all, Implementation, i);
+    for (guint j = 0; j < all->len && strcmp(serial->variant, "serial") == 0; j++)
+      if (g_array_index(all, Implementation, j).op == serial->op)
+        g_array_index(all, Implementation, j).on_request = j != i;
+  }
+}
+
 guint contenders_enter(const Sweep *sweep, const Target *target, GPtrArray *modules, const char *scratch) {
   thin_out_installed(sweep, target, modules);
   guint first = modules->len;
@@ -116,6 +127,9 @@ guint contenders_enter(const Sweep *sweep, const Target *target, GPtrArray *modu
     g_ptr_array_add(modules, module_of(&g_array_index(sweep->variants, Variant, i), target,
                                        text_intern("%s/%u", scratch, i)));
   modules_probe(modules);
+  for (guint i = 0; i < modules->len && !target->backends; i++)
+    if (strcmp(((const Module *)modules->pdata[i])->name, "cuda") == 0)
+      prefer_serial_transfers(modules->pdata[i]);
   for (guint i = 0; i < sweep->variants->len; i++)
     check_requested(&g_array_index(sweep->variants, Variant, i), modules->pdata[first + i]);
   return first;

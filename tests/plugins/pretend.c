@@ -25,10 +25,11 @@ static const char *watch_buffers(const gb_problem *problem, void *state, const g
 
 static const gb_implementation implementations[] = {
     {"threshold", NULL, GB_U8, .run = plain_threshold},
+    {"threshold", "serial", GB_U8, true, .run = plain_threshold},
     {"threshold", "forgets", GB_U8, true, .run = plain_threshold, .run_from_host = forget_download},
     {"threshold", "watches", GB_U8, true, .run = watch_buffers},
     {NULL},
 };
 
-const gb_backend gpubench_backend = {GB_INTERFACE_VERSION, "pretend", "pretend",
+const gb_backend gpubench_backend = {GB_INTERFACE_VERSION, BACKEND_NAME, "pretend",
                                      .implementations = implementations};
