@@ -139,8 +139,9 @@ static void measures_gpu_builds_with_their_first_calls(G_GNUC_UNUSED void **stat
 static void stands_in_for_opencv_without_overlapping_transfers(G_GNUC_UNUSED void **state) {
   outcome_free(RUN("install", "-Dt", "kit", BUILD_DIR "/tests/plugins/pretend-cuda.so",
                    BUILD_DIR "/tests/plugins/pretend.device.so"));
-  write_text("kit/sweep.json", "[{\"name\": \"sm_90\", \"backend\": \"cuda\", \"on_gpu\": true,"
-                               "\"options\": \"CUDA_ARCH_BIN=90\", \"module\": \"pretend-cuda.so\"}]");
+  write_text("kit/sweep.json",
+             "[{\"name\": \"sm_90\", \"backend\": \"cuda\", \"on_gpu\": true, \"is_plugin\": false,"
+             "\"options\": \"CUDA_ARCH_BIN=90\", \"module\": \"pretend-cuda.so\"}]");
   pretend_driver("13000", "90");
   g_autoptr(Outcome) outcome =
       GPUBENCH("sweep", "--prebuilt", "kit", "--op", "threshold", "--type", "u8", "--size", "64x64");
