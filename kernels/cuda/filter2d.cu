@@ -11,7 +11,7 @@ namespace {
 template <int Channels, int Size> struct SmallFilter2dF32 {
   using In = float;
   using Out = float;
-  static constexpr int lane_elements = 4, warps_across = 1, strip_rows = 4;
+  static constexpr int lane_elements = 4, warps_across = 1, strip_rows = Size == 3 ? 2 : 4;
   static constexpr int max_halo = Size / 2 * Channels;
   using Sums = Pack<float, lane_elements>;
 
@@ -75,7 +75,7 @@ template <int Size> cudaError_t run_small_f32(const gpu_job &job, gpu_window win
   return with_channels(job, [&](auto channels) {
     SmallFilter2dF32<channels(), Size> filter;
     std::copy_n(taps, Size * Size, filter.taps);
-    return run_stencil(job, window, filter, {.rows = 16, .warps_down = 4});
+    return run_stencil(job, window, filter, {.rows = 16, .warps_down = 16 / filter.strip_rows});
   });
 }
 

@@ -154,11 +154,7 @@ template <class T, int Channels, int Size> struct Median {
   }
 };
 
-} // namespace
-
-template <> constexpr int resident_warps<Median<float, 1, 5>> = 20;
-
-template <class T, int Size> static cudaError_t run_median(const gpu_job &job) {
+template <class T, int Size> cudaError_t run_median(const gpu_job &job) {
   return with_channels(job, [&](auto channels) {
     using Filter = Median<T, channels(), Size>;
     return run_stencil(job, {Size, BORDER_RULE_REPLICATE}, Filter(),
@@ -166,9 +162,11 @@ template <class T, int Size> static cudaError_t run_median(const gpu_job &job) {
   });
 }
 
-template <int Size> static cudaError_t run_median(const gpu_job &job) {
+template <int Size> cudaError_t run_median(const gpu_job &job) {
   return job.is_f32 ? run_median<float, Size>(job) : run_median<uint8_t, Size>(job);
 }
+
+} // namespace
 
 cudaError_t gpu_median(const gpu_job *job, int ksize) {
   switch (ksize) {

@@ -5,6 +5,13 @@
 
 #include <stdint.h>
 
+// Exact below 2^20, in a fraction of a division's instructions, which count on a small image.
+__device__ __forceinline__ int divide_small(int value, int divisor) {
+  float inverse;
+  asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(inverse) : "f"(float(divisor)));
+  return int((float(value) + 0.5F) * inverse);
+}
+
 __device__ __forceinline__ void prefetch_to_l2(const void *address) {
   asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }

@@ -86,9 +86,6 @@ template <class Finish, int MaxRadius, class Rows> struct SeparableU8 {
   }
 };
 
-template <class Finish, int MaxRadius, class Rows>
-constexpr int resident_warps<SeparableU8<Finish, MaxRadius, Rows>> = MaxRadius <= 3 ? 40 : 0;
-
 // Each tap must fit a byte, and each row's sum 16 bits.
 template <int MaxRadius, int MaxChannels, class Finish>
 cudaError_t run_sized_u8(const gpu_job &job, gpu_window window, const int *row_taps, const int *column_taps,

@@ -18,19 +18,17 @@ struct TileShape {
 // hide the memory's latency. 0 is no cap.
 template <class Filter> constexpr int resident_warps = 0;
 
-// Launch bounds that leave registers for that many warps, or for as many as the GPU holds.
-template <class Filter> struct Bounds {
 #if __CUDA_ARCH__ == 750
-  static constexpr int warps = std::min(resident_warps<Filter>, 32);
+constexpr int most_resident_warps = 32;
 #else
-  static constexpr int warps = resident_warps<Filter>;
+constexpr int most_resident_warps = 48;
 #endif
-  static constexpr int blocks = divide_up(warps, 32);
-  static constexpr int threads = std::max(warps / std::max(blocks, 1), max_tile_warps) * warp_size;
-};
 
 template <class Filter>
-__global__ void __launch_bounds__(Bounds<Filter>::threads, Bounds<Filter>::blocks)
+constexpr int resident_blocks = std::min(resident_warps<Filter>, most_resident_warps) / max_tile_warps;
+
+template <class Filter>
+__global__ void __launch_bounds__(max_tile_warps *warp_size, resident_blocks<Filter>)
     stencil(const __grid_constant__ Frame frame, const __grid_constant__ Filter filter) {
   extern __shared__ __align__(cache_line_bytes) Chunk tile_memory[];
   Tile<Filter> tile(frame, reinterpret_cast<typename Filter::In *>(tile_memory));

@@ -206,10 +206,10 @@ private:
 
   // Core and halos in one, and no rows where the chunk is not wholly in the image.
   __device__ Share whole_share() const {
-    unsigned across = columns / chunk_elements + 2 * frame.halo_chunks;
-    int first = thread() / across;
-    int step = threads() / across;
-    int offset = (int(thread() % across) - frame.halo_chunks) * chunk_elements;
+    int across = columns / chunk_elements + 2 * frame.halo_chunks;
+    int first = divide_small(thread(), across);
+    int step = divide_small(threads(), across);
+    int offset = (int(thread()) - first * across - frame.halo_chunks) * chunk_elements;
     bool inside = left + offset >= 0 && left + offset < frame.chunked_length;
     return {offset, inside && first < step ? first : no_rows, step};
   }
@@ -290,12 +290,14 @@ private:
     unsigned count = before + max(min(left + columns, frame.row_length) + halo - tail, 0);
 #pragma unroll 1
     for (unsigned i = thread(); i < count * input_rows(); i += threads()) {
-      int row = i / count;
-      int n = i % count;
+      int row = divide_small(i, count);
+      int n = i - row * count;
       int x = n < before ? n - before : tail + n - before;
       unsigned shifted = x + halo;
-      int pixel = border_index(int(shifted / channels()) - frame.radius, frame.job.width, frame.border);
-      copy_element(origin + row * pitch + x - left, source(row) + pixel * channels() + shifted % channels());
+      unsigned pixels = channels() == 3 ? shifted / 3 : channels() == 4 ? shifted / 4 : shifted;
+      int pixel = border_index(int(pixels) - frame.radius, frame.job.width, frame.border);
+      copy_element(origin + row * pitch + x - left,
+                   source(row) + pixel * channels() + (shifted - pixels * channels()));
     }
   }
 };

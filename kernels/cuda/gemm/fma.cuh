@@ -41,8 +41,8 @@ struct Fma {
     int lane_column = lane / 2 % LANE_COLUMNS;
     first = {warp / WARPS_ACROSS * LANE_ROWS * THREAD_ROWS + lane_row * V::SIZE,
              warp % WARPS_ACROSS * LANE_COLUMNS * THREAD_COLUMNS + lane_column * V::SIZE};
-    if (READS == Reads::elements) // or the assembler computes them again for every slab
-      first = {__shfl_sync(~0U, first.row, threadIdx.x), __shfl_sync(~0U, first.column, threadIdx.x)};
+    if (READS == Reads::elements)
+      first = {computed_once(first.row), computed_once(first.column)};
   }
 
   __device__ Fragment read(const SlabPair<Fma> &slabs, int k) const {

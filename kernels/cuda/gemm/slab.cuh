@@ -9,6 +9,11 @@
 
 namespace gemm {
 
+// For a whole warp. The shuffle changes nothing, but keeps the compiler from deriving the value in each slab.
+template <class T> __device__ T computed_once(T value) {
+  return __shfl_sync(~0U, value, threadIdx.x);
+}
+
 // Vectors are the fastest at an aligned pitch, and elements at any other.
 enum class Reads { vectors, elements };
 
@@ -123,8 +128,8 @@ class SlabLoader<T, LINES, DEPTH, THREADS, Reads::elements> {
 
 public:
   __device__ SlabLoader(const Operand<T> &from, int first_line, int first_k)
-      : line_gap(LINE_GAP * from.line_stride() * sizeof(T)), k_gap(from.k_stride() * sizeof(T)),
-        slab_gap(DEPTH * k_gap - (COUNT - 1) * line_gap) {
+      : line_gap(computed_once(LINE_GAP * from.line_stride() * sizeof(T))),
+        k_gap(from.k_stride() * sizeof(T)), slab_gap(computed_once(DEPTH * k_gap - (COUNT - 1) * line_gap)) {
     int line = from.along_k ? threadIdx.x / DEPTH : threadIdx.x % LINE_GAP;
     k = from.along_k ? threadIdx.x % DEPTH : threadIdx.x / LINE_GAP;
     inside = divide_up(max(from.lines - first_line - line, 0), LINE_GAP);
