@@ -7,10 +7,18 @@
 static const double WARM_UP_NS = 150e3;
 static const double LONG_CALL_NS = 10e6;       // refilling the caches is a negligible part of it
 static const double SHORTEST_SAMPLE_NS = 20e3; // a thousand times the cost of reading the clock
-enum { GATE_TRIES = 3 };
+enum { GATE_TRIES = 3, SHARED_CACHE_CALLS = 4, PRIVATE_CACHE_BYTES = 1 << 20 };
 
 static bool is_timed_by_device(const Trial *trial) {
   return trial->workspace->device && trial->mode == MODE_COMPUTE;
+}
+
+// A shared cache keeps the last contender's data against lines that have been used only once.
+static int calls_to_fill_caches(const Trial *trial) {
+  const gb_problem *problem = &trial->problem;
+  size_t bytes = layout_packed_bytes(&problem->in[0]) + layout_packed_bytes(&problem->in[1]) +
+                 layout_packed_bytes(&problem->out);
+  return !trial->workspace->device && bytes > PRIVATE_CACHE_BYTES ? SHARED_CACHE_CALLS : 1;
 }
 
 // Another process has had the caches, or the GPU, since this trial's last turn.
@@ -20,7 +28,8 @@ static bool warm_up(Trial *trial, Reply *reply) {
   double start = clock_now_ns();
   double elapsed = 0;
   int calls = 0;
-  for (; elapsed < WARM_UP_NS; calls++) {
+  for (int wanted = calls_to_fill_caches(trial); elapsed < (calls < wanted ? LONG_CALL_NS : WARM_UP_NS);
+       calls++) {
     if (!trial_call(trial, reply))
       return false;
     elapsed = clock_now_ns() - start;
