@@ -46,6 +46,7 @@ typedef struct gb_problem {
 } gb_problem;
 
 // In the memory where the backend works. A pointer is aligned to its element; on a GPU, to 256 bytes.
+// On a GPU, the calls of one case may get different buffers.
 typedef struct gb_buffers {
   const void *in[GB_MAX_INPUTS];
   void *out;

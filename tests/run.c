@@ -167,6 +167,17 @@ static void only_cold_calls_move_between_buffers(void **state G_GNUC_UNUSED) {
   }
 }
 
+// Filters start their history afresh after some thousand rows.
+static void a_very_tall_image_is_right(void **state G_GNUC_UNUSED) {
+  g_autoptr(Outcome) outcome = GPUBENCH("run", "--op", "box,gaussian", "--set", "ksize=9", "--size",
+                                        "17x17000", "--type", "f32", "--backend", "cpu");
+  assert_status(outcome, 0);
+  g_autoptr(Run) run = newest_run("results");
+  assert_int_equal(run->rows->len, 2);
+  for (size_t i = 0; i < run->rows->len; i++)
+    assert_true(row_has_time(&g_array_index(run->rows, Row, i)));
+}
+
 static void a_value_that_suits_one_operation_is_skipped_for_another(void **state G_GNUC_UNUSED) {
   g_autoptr(Outcome) outcome =
       GPUBENCH("run", "--op", "box,median", "--set", "ksize=3,9", "--size", "4x4", "--backend", "cpu");
@@ -252,6 +263,7 @@ int main(void) {
       SCRATCH_TEST(threads_are_swept_within_the_affinity),
       SCRATCH_TEST(a_gpu_gets_three_modes_and_a_crossover),
       SCRATCH_TEST(only_cold_calls_move_between_buffers),
+      SCRATCH_TEST(a_very_tall_image_is_right),
       SCRATCH_TEST(a_value_that_suits_one_operation_is_skipped_for_another),
       SCRATCH_TEST(shards_split_the_cases),
       SCRATCH_TEST(a_case_in_two_sections_gets_the_backends_of_both),

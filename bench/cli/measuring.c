@@ -5,7 +5,6 @@
 #include "cli/selection.h"
 #include "measure/machine.h"
 #include "measure/session.h"
-#include "sweep/files.h"
 
 #include <math.h>
 #include <signal.h>
@@ -173,8 +172,12 @@ static char *fingerprint_of(const GPtrArray *cases, const GPtrArray *modules) {
   }
   g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA1);
   g_checksum_update(sum, (const guchar *)text->str, -1);
-  for (size_t i = 0; i < modules->len; i++)
-    files_hash_tree(sum, ((const Module *)modules->pdata[i])->path);
+  for (size_t i = 0; i < modules->len; i++) {
+    g_autofree char *code = NULL;
+    size_t length = 0;
+    if (g_file_get_contents(((const Module *)modules->pdata[i])->path, &code, &length, NULL))
+      g_checksum_update(sum, (const guchar *)code, (gssize)length);
+  }
   return g_strdup(g_checksum_get_string(sum));
 }
 

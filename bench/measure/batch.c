@@ -120,14 +120,16 @@ void batch_free(Batch *batch) {
   g_free(batch);
 }
 
-// Each worker has its own copy of the arrays; a GPU's has a pageable and a pinned one.
+// Each worker has its own copy of the arrays; a GPU's has a pageable and a pinned one, and for a
+// pageable roundtrip may stage a third.
 static double copies_in_workers(const Contest *contest) {
   g_autoptr(GHashTable) copies = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   for (size_t i = 0; i < contest->contenders->len; i++) {
     const Contender *contender = contest->contenders->pdata[i];
-    if (!contender->settled)
-      g_hash_table_add(copies, g_strdup_printf("%p %d %d", (const void *)contender->module,
-                                               contender->row.threads, contender->mode == MODE_ROUNDTRIP));
+    bool pageable = contender->mode == MODE_ROUNDTRIP;
+    for (int copy = pageable; copy <= 2 * pageable && !contender->settled; copy++)
+      g_hash_table_add(
+          copies, g_strdup_printf("%p %d %d", (const void *)contender->module, contender->row.threads, copy));
   }
   return g_hash_table_size(copies);
 }

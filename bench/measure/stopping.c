@@ -86,7 +86,7 @@ static bool pair_wants_more(const Stopping *stopping, const Contender *new, cons
   bool suspect = change.high > 1 + 2 * stopping->threshold ||
                  (change.value > 1 + stopping->threshold / 2 && change.high > 1 + stopping->threshold);
   return suspect && (new->passes < FEWEST_SUSPECT_PASSES ||
-                     new->spent_ns < SUSPECT_CAP_FACTOR *time_cap_ns(stopping, new));
+                     new->spent_ns < time_cap_ns(stopping, new) * SUSPECT_CAP_FACTOR);
 }
 
 static const Contender *against_twin(const Contest *contest, const Contender *contender) {

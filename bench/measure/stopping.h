@@ -6,9 +6,8 @@
 enum { FEWEST_PASSES = 3, USUAL_PASSES = 5 };
 
 typedef struct Stopping {
-  double precision; // the wanted half-width of an interval, as a share; 0 for the defaults
-  double
-      time_cap_s; // for one row, once it has the fewest workers that give an interval; NaN for the defaults
+  double precision;  // the wanted half-width of an interval, as a share; 0 for the defaults
+  double time_cap_s; // for one row, once it has its fewest workers; NaN for the defaults
   int fewest_passes; // from FEWEST_PASSES to MAX_PASSES; 0 for the defaults
   double threshold;  // the smallest change from an --against build that matters, as a share
 } Stopping;

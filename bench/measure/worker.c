@@ -1,6 +1,8 @@
 #include "measure/worker.h"
 
+#include "base/allowance.h"
 #include "base/install.h"
+#include "base/text.h"
 
 #include <math.h>
 #include <poll.h>
@@ -28,6 +30,9 @@ static void set_up_child(void *data) {
 
 static char **environment_for(const Module *module) {
   char **environment = g_get_environ();
+  // A GPU backend is given no thread count, and OpenMP's own knows nothing of cgroup quotas.
+  if (module->on_gpu)
+    environment = g_environ_setenv(environment, "OMP_NUM_THREADS", text_intern("%d", machine_cpus()), FALSE);
   for (char **entry = module->environment; entry && *entry; entry++) {
     g_auto(GStrv) parts = g_strsplit(*entry, "=", 2);
     environment = g_environ_setenv(environment, parts[0], parts[1], TRUE);

@@ -130,7 +130,6 @@ INLINE void column_32(const void *groups, const Column *column) {
 }
 
 INLINE void grouped_step(const Box *box, const Step *step, Footprint footprint, ColumnFunction *function) {
-
   Groups groups;
   groups.box = box;
   vu8 *history = step->history;

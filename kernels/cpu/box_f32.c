@@ -8,6 +8,7 @@ enum { BATCH = 8, ROWS = F32_LANES > BATCH ? F32_LANES : BATCH, LANE_GROUPS = RO
 
 // In floats. Starting a strip costs cache misses, and a line of each row that it shares with its neighbour.
 enum { STRIP = 2048, STRIP_START = 128 };
+enum { MOST_ROWS = 8192 }; // bounds how far the history slides
 
 typedef struct BoxJob {
   CpuJob job;
@@ -117,12 +118,9 @@ static void fill_border(Cell *by_element, Range pixels, const CpuFilter *filter)
       by_element[x * channels + c] = by_element[source * channels + c];
 }
 
-static void filter_tile(const void *context, int piece, void *scratch) {
-  const BoxJob *plan = context;
+static void filter_band(const BoxJob *plan, Range columns, Range band, void *scratch) {
   const CpuImage *image = &plan->filter.image;
   const int ksize = plan->filter.ksize, channels = image->channels;
-  const Range columns = share_of(image->width, BATCH, piece % plan->tiling.strips, plan->tiling.strips);
-  const Range band = share_of(image->height, ROWS, piece / plan->tiling.strips, plan->tiling.bands);
   const Range wanted = {columns.begin - ksize / 2, columns.end + ksize / 2};
   const Range inside = {max_int(wanted.begin, 0), min_int(wanted.end, image->width)};
   const int pixels = columns.end - columns.begin;
@@ -140,6 +138,15 @@ static void filter_tile(const void *context, int piece, void *scratch) {
     average_along(&plan->filter, scratch, pixels, out);
     store_rows(out, image->out_pitch, min_int(ROWS, band.end - top), scratch, pixels * channels);
   }
+}
+
+static void filter_tile(const void *context, int piece, void *scratch) {
+  const BoxJob *plan = context;
+  const CpuImage *image = &plan->filter.image;
+  const Range columns = share_of(image->width, BATCH, piece % plan->tiling.strips, plan->tiling.strips);
+  const Range rows = share_of(image->height, ROWS, piece / plan->tiling.strips, plan->tiling.bands);
+  for (int top = rows.begin; top < rows.end; top += MOST_ROWS)
+    filter_band(plan, columns, block_at(top, MOST_ROWS, rows.end), scratch);
 }
 
 CpuJob *plan_box_f32(const CpuFilter *filter, const CpuExecutor *executor) {
@@ -164,7 +171,8 @@ CpuJob *plan_box_f32(const CpuFilter *filter, const CpuExecutor *executor) {
       image->channels * (share_at_most(image->width, BATCH, plan.tiling.strips) + ksize + BATCH);
   plan.history_end =
       cells * sizeof(Cell) +
-      (share_at_most(batches, 1, plan.tiling.bands) * ROWS + round_up(ksize, ROWS)) * sizeof(vf32);
+      (min_int(share_at_most(batches, 1, plan.tiling.bands) * ROWS, MOST_ROWS) + round_up(ksize, ROWS)) *
+          sizeof(vf32);
   plan.job.scratch_bytes = plan.history_end + (size_t)ceil_div(cells, F32_LANES) * (ksize - 1) * sizeof(vf32);
   return job_create(&plan.job, sizeof plan, executor);
 }

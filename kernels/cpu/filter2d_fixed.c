@@ -75,7 +75,6 @@ INLINE void column_by_pairs(const void *kernel, const Column *column) {
 INLINE void step_up_to(int most, const void *kernel, const Step *step, ColumnFunction *function) {
   UNROLLED_FOR(int ksize = 3; ksize <= most; ksize += 2)
     if (step->ksize == ksize)
-
       for_each_column(kernel, step, byte_footprint(1, HALVES, ksize - 1), function, ksize, step->channels);
 }
 

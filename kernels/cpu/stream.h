@@ -53,7 +53,7 @@ typedef struct StreamKernel {
   double cycles; // roughly, for one row of one column
   const void *constants;
   size_t constants_size;
-  StepFunction *shortcut; // optional: tried first, and if it gives up, `step` starts the tile again
+  StepFunction *shortcut; // optional: tried first, and if it gives up, `step` starts the band again
 } StreamKernel;
 
 CpuJob *plan_stream(const CpuFilter *filter, const StreamKernel *kernel, const CpuExecutor *executor)

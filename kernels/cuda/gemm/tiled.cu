@@ -90,7 +90,8 @@ double predict_ns(const Area &area, const Setting &setting, const TileKernel<T> 
 }
 
 template <class T> Piece<T> best_piece(const Area &area, const Setting &setting) {
-  const auto &[target, k, aligned] = setting;
+  const Target &target = setting.target;
+  int k = setting.k;
   constexpr size_t MAX_SLICES = 512, MAX_WORKSPACE_BYTES = 256 << 20, ENOUGH_ROUNDS = 32;
   size_t room = std::min(MAX_WORKSPACE_BYTES / sizeof(T) / partial_count<T>(area, 1), MAX_SLICES);
   Piece<T> best = {.predicted_ns = INFINITY};
