@@ -33,7 +33,7 @@ double stopping_precision(const Stopping *stopping, const Contender *contender) 
 
 static double time_cap_ns(const Stopping *stopping, const Contender *contender) {
   return 1e9 * (!isnan(stopping->time_cap_s) ? stopping->time_cap_s
-                : is_timed_by_gpu(contender) ? 0.2
+                : is_timed_by_gpu(contender) ? 0.15
                                              : 0.08);
 }
 
