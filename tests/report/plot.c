@@ -191,7 +191,7 @@ static void bad_input_loses_nothing(void **state G_GNUC_UNUSED) {
   g_autoptr(Outcome) not_a_folder = GPUBENCH("plot", "--out", "index.html");
   assert_refused(not_a_folder, "cannot write");
 
-  const char *program = BUILD_DIR "/bin/gpubench";
+  const char *program = PROGRAM;
   g_autoptr(Outcome) no_gnuplot = RUN("env", "PATH=/nowhere", program, "plot");
   assert_status(no_gnuplot, 3);
   assert_contains(no_gnuplot->err, "install gnuplot");
