@@ -195,6 +195,7 @@ const char *workspace_replicate(Workspace *workspace) {
         offsets[array] +
         (exists(workspace, array) ? round_up(whole_bytes(&originals[array]), GUARD_BAND) : 0);
   size_t stride = round_up(offsets[ARRAY_COUNT], HUGE_PAGE);
+  g_assert(stride > 0); // every case has an output
   // An output that is also read would have to be reset in each of them.
   size_t wanted = workspace->fixture.initial_out ? 0 : MIN(REPLICA_BYTES / stride, MAX_REPLICAS);
   replicas->count = (int)(reserve_replicas(workspace, wanted * stride) ? wanted : 0);
