@@ -120,16 +120,25 @@ void batch_free(Batch *batch) {
   g_free(batch);
 }
 
+static void add_copy(GHashTable *copies, const Contender *contender, const char *kind) {
+  g_hash_table_add(
+      copies, g_strdup_printf("%p %d %s", (const void *)contender->module, contender->row.threads, kind));
+}
+
 // Each worker has its own copy of the arrays; a GPU's has a pageable and a pinned one, and for a
 // pageable roundtrip may stage a third.
 static double copies_in_workers(const Contest *contest) {
   g_autoptr(GHashTable) copies = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   for (size_t i = 0; i < contest->contenders->len; i++) {
     const Contender *contender = contest->contenders->pdata[i];
-    bool pageable = contender->mode == MODE_ROUNDTRIP;
-    for (int copy = pageable; copy <= 2 * pageable && !contender->settled; copy++)
-      g_hash_table_add(
-          copies, g_strdup_printf("%p %d %d", (const void *)contender->module, contender->row.threads, copy));
+    if (contender->settled)
+      continue;
+    if (contender->mode == MODE_ROUNDTRIP) {
+      add_copy(copies, contender, "pageable");
+      add_copy(copies, contender, "staged");
+    } else {
+      add_copy(copies, contender, "usual");
+    }
   }
   return g_hash_table_size(copies);
 }
